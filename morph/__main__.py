@@ -1,0 +1,5 @@
+import sys
+
+from morph.cli import main
+
+sys.exit(main())

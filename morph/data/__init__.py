@@ -1,0 +1,1 @@
+"""Strings, and the files they come from. Nothing here imports JAX."""

@@ -1,0 +1,63 @@
+"""A word with its morphemes, and a corpus of them."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+ROLES = ("stem", "prefix", "suffix", "proclitic", "enclitic", "infix", "reduplicant")
+
+
+class Analysis(NamedTuple):
+    word: str
+    morphs: tuple[str, ...]  # bare: `la`, whether it was written `la-`, `-la` or `=la`
+    confidence: float | None = None  # the model's probability that this analysis is right
+    roles: tuple[str, ...] = ()  # one of ROLES for each morph, where they are known
+    alternatives: tuple[tuple[str, ...], ...] = ()  # in gold data, other analyses that are right too
+    scores: Mapping[str, float] | None = None  # a supervised model's components, before weighting
+    boundaries: tuple[
+        float, ...
+    ] = ()  # an induced model's probability of a cut after each letter but the last
+
+
+@dataclass(frozen=True, repr=False)
+class Corpus(Sequence[Analysis]):
+    """What a file held. As a sequence, its analysed tokens in order."""
+
+    analyses: Sequence[Analysis] = ()
+    unanalysed: Mapping[str, int] = field(default_factory=dict)  # other words, with their counts
+    source: str = "the data"  # its name in messages
+    format: str = ""
+
+    @property
+    def words(self) -> Counter[str]:
+        """Every word, analysed or not, with its count."""
+        return Counter(analysis.word for analysis in self.analyses) + Counter(self.unanalysed)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.analyses[index]
+
+    def __iter__(self) -> Iterator[Analysis]:
+        return iter(self.analyses)
+
+    def __len__(self) -> int:
+        return len(self.analyses)
+
+    def __repr__(self) -> str:
+        return f"Corpus({self.source}: {len(self)} analysed tokens, {len(self.unanalysed)} other words)"
+
+
+Words = Corpus | Iterable[Analysis] | Iterable[str] | Mapping[str, int]
+
+
+def as_corpus(items: Words) -> Corpus:
+    """Takes analyses, (word, morphs) pairs, bare words or words with counts."""
+    if isinstance(items, Corpus):
+        return items
+    if isinstance(items, str):
+        raise TypeError(f"expected a list, not the string {items!r}; morph.read reads a file.")
+    if isinstance(items, Mapping):
+        return Corpus(unanalysed=items)
+    listed: list[Any] = list(items)
+    analyses = [Analysis(item[0], tuple(item[1]), *item[2:]) for item in listed if not isinstance(item, str)]
+    return Corpus(analyses, Counter(item for item in listed if isinstance(item, str)))

@@ -1,0 +1,37 @@
+"""How a training loop keeps its place and tells of its progress, without knowing about files."""
+
+import logging
+from typing import Any, NamedTuple
+
+# Nested dicts (with string keys) and lists, whose leaves are numeric arrays or JSON values.
+# Tuples come back as lists, and arrays as numpy's.
+Tree = Any
+
+progress = logging.getLogger("morph.progress")
+
+
+class Checkpoint(NamedTuple):
+    step: int
+    tree: Tree
+
+
+class Progress(NamedTuple):
+    stage: str
+    step: int
+    total: int
+    metrics: dict[str, float]
+
+
+class Journal:
+    """Remembers nothing. `store.Workdir` is the journal that does."""
+
+    def restore(self, stage: str) -> Checkpoint | None:
+        """The latest checkpoint of `stage`, a name that is fit for a folder."""
+        return None
+
+    def save(self, stage: str, step: int, tree: Tree, *, last: bool = False) -> None:
+        """Call after every step: unless it is the `last`, a step is skipped if saving would slow the run."""
+
+    def report(self, stage: str, step: int, total: int, **metrics: float) -> None:
+        """Says that `step` of `total` is done."""
+        progress.debug("%s", stage, extra={"progress": Progress(stage, step, total, metrics)})
