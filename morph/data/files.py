@@ -1,0 +1,142 @@
+"""From a file, gzip or standard input to lines of text."""
+
+import codecs
+import contextlib
+import gzip
+import io
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import webencodings
+
+from morph.errors import UserError
+
+MAX_LINE = 2**24  # characters
+MAX_EXPANSION = 200  # of gzip; text shrinks to a third or so
+_FREE_EXPANSION = 2**26  # bytes; a small file may be as repetitive as it likes
+_CHUNK = 2**16
+
+Source = str | Path | None  # None and "-" are standard input
+
+
+def is_stdin(source: Source) -> bool:
+    return source is None or source == "-"
+
+
+def name_of(source: Source) -> str:
+    return "standard input" if is_stdin(source) else str(source)
+
+
+def lines(source: Source, encoding: str | None = None, flag: str = "encoding") -> Iterator[str]:
+    """Each line with its own line end, as soon as it has arrived. `flag` is named in an encoding error."""
+    for block in blocks(chunks(source), name_of(source), encoding, flag):
+        yield from split_lines(block)
+
+
+def split_lines(text: str) -> list[str]:
+    """Unlike `str.splitlines`, ends lines at LF, CRLF and CR only."""
+    return io.StringIO(text, newline="").readlines()
+
+
+def chunks(source: Source) -> Iterator[bytes]:
+    """The bytes of `source`, unzipped if they are gzip."""
+    with _open(source) as stream:
+        if stream.peek(2)[:2] == b"\x1f\x8b":
+            yield from _unzipped(stream, name_of(source))
+        else:
+            yield from iter(lambda: stream.read1(_CHUNK), b"")
+
+
+@contextlib.contextmanager
+def _open(source: Source) -> Iterator[Any]:
+    if is_stdin(source):
+        stream: Any = sys.stdin.buffer
+        yield stream if hasattr(stream, "peek") else io.BufferedReader(stream)
+        return
+    try:
+        file = Path(str(source)).open("rb")  # noqa: SIM115
+    except OSError as error:
+        raise UserError(f"{source}: {error.strerror}; check the path.") from error
+    with file:
+        yield file
+
+
+class _Counted:
+    """A stream that knows how much of it has been read, as a pipe does not."""
+
+    def __init__(self, stream: io.BufferedReader) -> None:
+        self.stream, self.size = stream, 0
+
+    def read(self, size: int) -> bytes:
+        data = self.stream.read(size)
+        self.size += len(data)
+        return data
+
+
+def _unzipped(stream: io.BufferedReader, name: str) -> Iterator[bytes]:
+    packed: Any = _Counted(stream)
+    try:
+        with gzip.GzipFile(fileobj=packed, mode="rb") as file:
+            while chunk := file.read(_CHUNK):
+                if file.tell() > max(_FREE_EXPANSION, MAX_EXPANSION * packed.size):
+                    raise UserError(f"{name} expands over {MAX_EXPANSION} times; if it is text, unzip it first.")
+                yield chunk
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise UserError(f"{name} is a damaged gzip file ({error}); copy it again.") from error
+
+
+def blocks(data: Iterable[bytes], name: str, encoding: str | None, flag: str) -> Iterator[str]:
+    """Decodes `data` into runs of whole lines."""
+    decoder = webencodings.IncrementalDecoder(_codec(encoding, flag), "strict")
+    rest, number = "", 1
+    for chunk in _ended(data):
+        try:
+            text = decoder.decode(chunk, final=not chunk)
+        except UnicodeError as error:
+            line = number + _line_ends(rest + _decoded_before(error))
+            raise UserError(
+                f"{name}:{line}: this is not {error.args[0].upper()} text; save it as UTF-8, "
+                f"or name its encoding, as in --{flag}=cp1252."
+            ) from error
+        if "\0" in text:
+            line = number + _line_ends(rest + text[: text.index("\0")])
+            raise UserError(f"{name}:{line}: text has no NUL in it; if this is UTF-16, give --{flag}=utf-16le.")
+        text = rest + text
+        # A last CR waits for the LF that may follow it.
+        end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1 if chunk else len(text)
+        block, rest = text[:end], text[end:]
+        if block:
+            yield block
+        number += _line_ends(block)
+        if len(rest) > MAX_LINE:
+            raise UserError(f"{name}:{number}: the line is over {MAX_LINE:,} characters long; break it up.")
+
+
+def _ended(data: Iterable[bytes]) -> Iterator[bytes]:
+    yield from filter(None, data)
+    yield b""
+
+
+def _line_ends(text: str) -> int:
+    return text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
+
+
+def _decoded_before(error: UnicodeError) -> str:
+    if not isinstance(error, UnicodeDecodeError):
+        return ""
+    return error.object[: error.start].decode(error.encoding, "replace")
+
+
+def _codec(label: str | None, flag: str) -> webencodings.Encoding:
+    """Users type both the web's labels and Python's."""
+    label = label or "utf-8"
+    try:
+        b"\n".decode(label, "ignore")  # refuses codecs that are not for text
+        return webencodings.lookup(label) or webencodings.Encoding(label, codecs.lookup(label))
+    except (LookupError, ValueError) as error:
+        if known := webencodings.lookup(label):
+            return known
+        raise UserError(f"--{flag}={label} is not an encoding; try utf-8, cp1252 or latin1.") from error

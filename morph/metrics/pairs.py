@@ -1,0 +1,50 @@
+"""Sets each gold token beside its prediction."""
+
+import logging
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from morph.data.analysis import Analysis
+
+log = logging.getLogger(__name__)
+
+Morphs = tuple[str, ...]
+
+
+class Pair(NamedTuple):
+    word: str
+    gold: tuple[Morphs, ...]  # the alternatives
+    predicted: tuple[Morphs, ...]  # best first; none if the word was not predicted
+
+
+def pair_up(gold: Iterable[Analysis], predictions: Iterable[Analysis]) -> list[Pair]:
+    """A word's nth gold token gets its nth prediction, or its first if there are fewer."""
+    offered = defaultdict(list)
+    for prediction in predictions:
+        offered[_composed(prediction.word)].append(options(prediction))
+    pairs, met = [], Counter[str]()
+    for analysis in gold:
+        word = _composed(analysis.word)
+        found = offered.get(word, [()])
+        pairs.append(Pair(word, options(analysis), found[met[word] if met[word] < len(found) else 0]))
+        met[word] += 1
+    if missing := [pair.word for pair in pairs if not pair.predicted]:
+        message = 'The predictions lack %d of %d gold words, such as "%s"; those score 0.'
+        log.warning(message, len(missing), len(pairs), missing[0])
+    if repeats := sum(max(0, len(offered.get(word, ())) - count) for word, count in met.items()):
+        log.warning("%d prediction(s) repeat a gold word; the first counts.", repeats)
+    if others := len(offered.keys() - met.keys()):
+        log.info("%d predicted word(s) are not in the gold, and are ignored.", others)
+    return pairs
+
+
+def options(analysis: Analysis) -> tuple[Morphs, ...]:
+    """The distinct analyses that `analysis` allows."""
+    every = (analysis.morphs, *analysis.alternatives)
+    return tuple(dict.fromkeys(tuple(map(_composed, morphs)) for morphs in every))
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
