@@ -1,0 +1,141 @@
+"""Splits words or running text with a model.
+
+morph segment --workdir=runs/a --input=words.txt --confidence
+morph segment --workdir=runs/a --text < corpus.txt > corpus.segmented.txt
+morph segment --workdir=runs/a --text --input=story.txt --output=review.xlsx
+"""
+
+import contextlib
+import io
+import itertools
+import logging
+import os
+import stat
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO, TypeVar
+
+import morph
+from morph import data, extras
+from morph.cli.runs import Hardware, start_jax
+from morph.config.fields import REQUIRED, Settings, setting
+from morph.config.read import ReadConfig
+from morph.config.segment import SegmentConfig
+from morph.data import files
+from morph.errors import UserError
+from morph.output.files import check_is_not_input, is_same, whole_file, whole_text_file
+
+if TYPE_CHECKING:
+    from morph.model import Model
+
+Block = TypeVar("Block", str, list[str])
+
+_STDIN, _STDOUT = 0, 1
+_WORDS, _CHARACTERS = 2**13, 2**20  # given to the model at once
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Paths(Settings):
+    workdir: str = setting(REQUIRED, "The model's folder.")
+    input: str = setting("-", "Words, an analysed file, or text; - is standard input.")
+    output: str = setting(
+        "-",
+        "Where to write; - is standard output. NAME.xlsx is a sheet to tick and correct; .gz is compressed.",
+    )
+
+
+FLAGS = (Paths, SegmentConfig, ReadConfig, Hardware)
+
+
+def run(paths: Paths, config: SegmentConfig, reading: ReadConfig, hardware: Hardware) -> None:
+    output = Path(paths.output)
+    suffixes = [suffix.lower() for suffix in output.suffixes]
+    check_is_not_input(output, _STDIN if paths.input == "-" else paths.input)
+    if suffixes[-1:] == [".xlsx"]:
+        _review(paths, config, reading, hardware)
+        return
+    if ".jsonl" in suffixes and config.style == "plain":
+        config = replace(config, style="jsonl")
+    with _opened(output) as stream:
+        for block in _segmented(_load(paths, hardware), paths.input, config, reading):
+            stream.write(block)
+            stream.flush()
+
+
+def _load(paths: Paths, hardware: Hardware) -> "Model":
+    start_jax(hardware, quiet=True)
+    return morph.load(paths.workdir)
+
+
+def _opened(output: Path) -> contextlib.AbstractContextManager[TextIO]:
+    if str(output) != "-" and not is_same(output, _STDOUT):
+        return whole_text_file(output)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(newline="")  # or Windows would turn a text's CRLF into CRCRLF
+    return contextlib.nullcontext(sys.stdout)
+
+
+def _segmented(model: "Model", source: str, config: SegmentConfig, reading: ReadConfig) -> Iterator[str]:
+    from morph.output.text import segment_text
+    from morph.output.words import segment_words
+
+    if config.text:
+        return segment_text(
+            model, map("".join, _gathered(_text(source, reading), source, _CHARACTERS)), config
+        )
+    groups = _gathered(data.word_blocks(source, reading), source, _WORDS)
+    return segment_words(model, (list(itertools.chain(*group)) for group in groups), config)
+
+
+def _text(source: str, reading: ReadConfig) -> Iterator[str]:
+    return files.blocks(files.chunks(source), files.name_of(source), reading.encoding, "encoding")
+
+
+def _gathered(blocks: Iterable[Block], source: str, size: int) -> Iterator[list[Block]]:
+    """Models are faster on many words at once; but a terminal or a pipe may be waiting for its answer."""
+    group, length, eager = [], 0, _is_live(source)
+    for block in blocks:
+        group.append(block)
+        length += len(block)
+        if eager or length >= size:
+            yield group
+            group, length = [], 0
+    yield group
+
+
+def _is_live(source: str) -> bool:
+    try:
+        mode = (os.fstat(sys.stdin.fileno()) if source == "-" else Path(source).stat()).st_mode
+    except OSError:
+        return True
+    return not stat.S_ISREG(mode)
+
+
+def _review(paths: Paths, config: SegmentConfig, reading: ReadConfig, hardware: Hardware) -> None:
+    from morph.output import review
+
+    output = Path(paths.output)
+    if output.exists():
+        raise UserError(f"{output} exists, and may hold corrections; choose another name.")
+    if config.style in ("stems", "jsonl") or config.marker is not None:
+        raise UserError(
+            "a sheet has a form of its own, so that it can be read back; drop --style and --marker."
+        )
+    extras.require("openpyxl", "linguist")
+    with whole_file(output, overwrite=False) as file:
+        model = _load(paths, hardware)
+        if config.text:
+            counts, examples = review.concordance(model, _text(paths.input, reading))
+        else:
+            counts, examples = data.read(paths.input, reading).words, {}
+        rows = review.rows(model, counts, examples, config)
+        review.write_workbook(rows, file)
+    log.info(
+        '%s: %d words, least sure first. Fill in "ok" or "correction", and give it to --data.',
+        output,
+        len(rows),
+    )

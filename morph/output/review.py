@@ -1,0 +1,145 @@
+"""A workbook of words for a person to tick or correct, which `morph train` reads back."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, BinaryIO, NamedTuple
+
+import regex
+
+from morph import api, extras
+from morph.config.segment import SegmentConfig
+from morph.data.analysis import Analysis
+from morph.data.files import split_lines
+from morph.errors import UserError
+from morph.model import Model
+from morph.output.styles import Stylist, leipzig
+from morph.output.text import Span, word_finder
+
+MAX_WORDS = 2**20 - 1  # the rows of a sheet, less its header
+_BLOCK = 8192  # words
+_CONTEXT = 40  # characters of an example on each side of its word
+_NOT_XML = regex.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
+_WIDTHS = {
+    "word": 24,
+    "analysis": 30,
+    "ok": 6,
+    "correction": 30,
+    "confidence": 13,
+    "count": 9,
+    "example": 70,
+    "alternatives": 70,
+}
+_HOW_TO = (
+    "The words that the model is least sure of come first.",
+    "If an analysis is right, type x under ok.",
+    "If it is wrong, type the right one under correction, with a space between morphemes.",
+    "Other rows are not used, and you may sort, filter or delete rows.",
+    "Save this file, and give it to morph train as one more --data. Its rows override the other files.",
+)
+
+log = logging.getLogger(__name__)
+
+
+class Row(NamedTuple):
+    word: str
+    analysis: str
+    confidence: float
+    tokens: int
+    example: str
+    alternatives: str
+
+
+def concordance(model: Model, blocks: Iterable[str]) -> tuple[Counter[str], dict[str, str]]:
+    """The count of each word of running text, and its first context."""
+    find = word_finder(model)
+    counts: Counter[str] = Counter()
+    examples = {}
+    for line in (line for block in blocks for line in split_lines(block)):
+        for span in find(line):
+            counts[span.word] += 1
+            if span.word not in examples:
+                examples[span.word] = _context(line, span)
+        _check_size(counts)
+    return counts, examples
+
+
+def _context(line: str, span: Span) -> str:
+    start = line.rfind(" ", max(0, span.start - 2 * _CONTEXT), max(0, span.start - _CONTEXT)) + 1
+    start = start if span.start - start <= 2 * _CONTEXT else span.start - _CONTEXT
+    end = span.start + len(span.word) + _CONTEXT
+    end += len(line[end : end + _CONTEXT].partition(" ")[0])
+    return "… " * bool(start) + " ".join(line[start:end].split()) + " …" * (end < len(line.rstrip()))
+
+
+def _check_size(counts: Mapping[str, int]) -> None:
+    if len(counts) > MAX_WORDS:
+        raise UserError(f"a sheet holds at most {MAX_WORDS:,} words; review a part of the input.")
+
+
+def rows(
+    model: Model, counts: Mapping[str, int], examples: Mapping[str, str], config: SegmentConfig
+) -> list[Row]:
+    """A row for each word, least sure first. `Walked` and `walked` share one."""
+    _check_size(counts)
+    usable = {word: count for word, count in counts.items() if api.fits(word) and not _NOT_XML.search(word)}
+    if len(usable) < len(counts):
+        log.warning("Left out %d word(s) too long or with control characters.", len(counts) - len(usable))
+    totals: Counter[str] = Counter()
+    spelling: dict[str, str] = {}
+    for word, count in usable.items():
+        plain = model.orthography.plain(word)
+        totals[plain] += count
+        if plain not in spelling or word == plain:
+            spelling[plain] = word
+    stylist = Stylist(model, replace(config, nbest=config.nbest or 4, text=False, style="plain", marker=None))
+    analysed = zip(_analyse(stylist, list(spelling.values())), totals.values(), strict=True)
+    table = [_row(analyses, count, examples) for analyses, count in analysed]
+    return sorted(table, key=lambda row: (row.confidence, -row.tokens))
+
+
+def _analyse(stylist: Stylist, words: Sequence[str]) -> Iterator[list[Analysis]]:
+    for start in range(0, len(words), _BLOCK):
+        yield from stylist.analyse(words[start : start + _BLOCK])
+
+
+def _row(analyses: list[Analysis], count: int, examples: Mapping[str, str]) -> Row:
+    best, *others = analyses
+    confidence = round(float(best.confidence or 0), 4)
+    return Row(
+        best.word,
+        leipzig(best),
+        confidence,
+        count,
+        examples.get(best.word, ""),
+        ";  ".join(map(leipzig, others)),
+    )
+
+
+def write_workbook(table: Sequence[Row], file: BinaryIO) -> None:
+    openpyxl = extras.require("openpyxl", "linguist")
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet("review")
+    for letter, width in zip("ABCDEFGH", _WIDTHS.values(), strict=True):
+        sheet.column_dimensions[letter].width = width
+    sheet.freeze_panes = "B2"
+    sheet.auto_filter.ref = f"A1:H{len(table) + 1}"
+
+    def text(value: str | None) -> Any:
+        """A cell that stays text, whatever it holds or is typed into it: `=la` and `-ing` are no formulas."""
+        cell = openpyxl.cell.WriteOnlyCell(sheet, value and _NOT_XML.sub("\ufffd", value))
+        cell.data_type, cell.number_format = "s", "@"
+        return cell
+
+    header = list(map(text, _WIDTHS))
+    for cell in header:
+        cell.font = openpyxl.styles.Font(name="Calibri", size=11, bold=True)
+    sheet.append(header)
+    for word, analysis, confidence, count, example, alternatives in table:
+        left = map(text, (word, analysis, None, None))
+        sheet.append([*left, confidence, count, text(example or None), text(alternatives or None)])
+    notes = book.create_sheet("how to")
+    for line in _HOW_TO:
+        notes.append([line])
+    book.save(file)

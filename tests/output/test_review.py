@@ -1,0 +1,86 @@
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+import morph
+from morph.output import review
+
+HEADER = ("word", "analysis", "ok", "correction", "confidence", "count", "example", "alternatives")
+
+
+@pytest.fixture
+def sheet(morph_command, workdir):
+    def write(content, *flags):
+        Path("in.txt").write_text(content, "utf-8")
+        status, _, error = morph_command("segment", workdir, "--input=in.txt", "--output=review.xlsx", *flags)
+        assert status == 0, error
+        return openpyxl.load_workbook("review.xlsx").worksheets[0]
+
+    return write
+
+
+def test_words_come_least_sure_first_with_counts_and_examples(sheet):
+    assert list(sheet("Walked home.\nShe walked in unhappiness.\n", "--text").values)[:4] == [
+        HEADER,
+        (
+            "unhappiness",
+            "un- happy -ness",
+            None,
+            None,
+            0.5833,
+            1,
+            "She walked in unhappiness.",
+            "unhappiness",
+        ),
+        ("walked", "walk -ed", None, None, 0.6429, 2, "She walked in unhappiness.", "walked"),
+        ("home", "home", None, None, 0.7, 1, "Walked home.", None),
+    ]
+
+
+def test_a_word_list_keeps_its_counts(sheet):
+    assert [(row[0], row[5]) for row in sheet("7 home\n3 walked\n").values][1:] == [
+        ("walked", 3),
+        ("home", 7),
+    ]
+
+
+def test_an_example_is_the_neighbourhood_of_its_word(sheet):
+    example = next(
+        r[6] for r in sheet("so " * 500 + "walked" + " on" * 500, "--text").values if r[0] == "walked"
+    )
+    assert example.startswith("… so so") and example.endswith("on on …")
+    assert "so walked on" in example and len(example) < 100
+
+
+def test_cells_are_text_and_stay_so_when_typed_in(sheet):
+    row = sheet("=SUM(1)\x07\n", "--text")[2]
+    assert (row[6].value, row[6].data_type) == ("=SUM(1)\ufffd", "s")
+    assert row[3].number_format == "@"
+
+
+def test_only_ticked_and_corrected_rows_train_and_they_override(sheet):
+    page = sheet("unhappiness\nwalked\nhome\n")
+    page["C2"], page["D3"] = "x", "walke =d"
+    page.parent.save("review.xlsx")
+    Path("old.tsv").write_text("walked\twalk ed\nslowly\tslow ly\n")
+    assert {a.word: (a.morphs, a.roles) for a in morph.read("review.xlsx")} == {
+        "unhappiness": (("un", "happy", "ness"), ("prefix", "stem", "suffix")),
+        "walked": (("walke", "d"), ("stem", "enclitic")),
+    }
+    assert [a.morphs for a in morph.read(["old.tsv", "review.xlsx"]) if a.word == "walked"] == [
+        ("walke", "d")
+    ]
+
+
+def test_a_sheet_is_never_overwritten(morph_command, workdir):
+    Path("review.XLSX").write_text("a week of work")
+    status, _, error = morph_command("segment", workdir, "--output=review.XLSX")
+    assert (status, Path("review.XLSX").read_text()) == (2, "a week of work")
+    assert "exists" in error
+
+
+def test_more_words_than_a_sheet_holds_are_refused(make_model, monkeypatch):
+    monkeypatch.setattr(review, "MAX_WORDS", 2)
+    with pytest.raises(morph.UserError, match="at most 2 words"):
+        review.concordance(make_model(), ["one two three"])
