@@ -1,0 +1,49 @@
+"""Shows a model's settings, scores and commonest morphemes; given gold, its errors by kind.
+
+    morph inspect --workdir=runs/a --gold=test.tsv --html=a.html
+
+The flags from --format to --morph_marker describe the gold file.
+"""
+
+import logging
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import morph
+from morph.cli.runs import Hardware, start_jax
+from morph.config.fields import REQUIRED, Settings, setting
+from morph.config.read import ReadConfig
+from morph.data import read_analysed
+from morph.output.files import check_is_not_input, whole_text_file
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class InspectFlags(Settings):
+    workdir: str = setting(REQUIRED, "The model's folder.")
+    html: str | None = setting(None, "Also write this page, with learning curves and longer lists.")
+    top: int = setting(10, "Morphemes of each role to print.", minimum=0)
+    gold: str | None = setting(None, "Analysed words to find the model's errors on.")
+    gold_encoding: str | None = setting(None, "The encoding of --gold, if it is not Unicode.")
+
+
+FLAGS = (InspectFlags, ReadConfig, Hardware)
+
+
+def run(flags: InspectFlags, reading: ReadConfig, hardware: Hardware) -> None:
+    from morph import store
+    from morph.output.page import page
+    from morph.output.summary import as_text, summarise
+
+    if flags.html and flags.gold:
+        check_is_not_input(Path(flags.html), flags.gold)
+    layout = replace(reading, encoding=flags.gold_encoding or reading.encoding)
+    gold = read_analysed(flags.gold, layout, flag="gold_encoding") if flags.gold else None
+    start_jax(hardware, quiet=True)
+    summary = summarise(flags.workdir, morph.load(flags.workdir), gold)
+    if flags.html:
+        with whole_text_file(Path(flags.html)) as file:
+            file.write(page(summary, store.read_metrics(Path(flags.workdir))))
+        log.info("Wrote %s.", flags.html)
+    print("\n".join(as_text(summary, flags.top)))

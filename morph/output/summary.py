@@ -1,0 +1,103 @@
+"""What there is to tell of a model, and the same as plain text."""
+
+import dataclasses
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from morph import api
+from morph.config.train import TrainConfig
+from morph.data.analysis import ROLES, Analysis
+from morph.metrics import evaluate
+from morph.model import Model, Morpheme
+from morph.output.mistakes import Kind, by_kind
+from morph.output.styles import leipzig
+
+
+class Group(NamedTuple):
+    title: str
+    morphemes: list[Morpheme]  # with their Leipzig marks, most frequent first
+
+
+class Test(NamedTuple):
+    tokens: int
+    scores: dict[str, str]
+    kinds: list[Kind]
+
+
+class Summary(NamedTuple):
+    name: str
+    description: str
+    settings: dict[str, str]
+    scores: dict[str, str]
+    groups: list[Group]
+    test: Test | None
+
+
+def summarise(name: str, model: Model, gold: Sequence[Analysis] | None = None) -> Summary:
+    trained = isinstance(model.config, TrainConfig)
+    origin = "trained on analysed words" if trained else "induced from bare words"
+    settings = {
+        key: value for key, value in dataclasses.asdict(model.config).items() if value not in (None, ())
+    }
+    return Summary(
+        name,
+        f"A model {origin}, with {len(model.morphemes):,} morphemes.",
+        {key: _shown(value) for key, value in settings.items()},
+        {key: _shown(value) for key, value in model.scores.items()},
+        _groups(model),
+        _test(model, gold) if gold else None,
+    )
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, tuple):
+        return textwrap.shorten(", ".join(map(str, value)), 80, placeholder=" …")
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+    return str(value)
+
+
+def _groups(model: Model) -> list[Group]:
+    """Affixes first, stems last."""
+    by_role = defaultdict(list)
+    for morpheme in model.morphemes:
+        marked = leipzig(Analysis("", (morpheme.morph,), roles=(morpheme.role,)))
+        by_role[morpheme.role].append(morpheme._replace(morph=marked))
+    titles = {role: f"{role}es" if role.endswith("x") else f"{role}s" for role in (*ROLES[1:], ROLES[0])}
+    titles[""] = "other morphemes" if len(by_role) > 1 else "morphemes"
+    return [Group(title.capitalize(), by_role[role]) for role, title in titles.items() if role in by_role]
+
+
+def _test(model: Model, gold: Sequence[Analysis]) -> Test:
+    predicted = api.segment(model, [analysis.word for analysis in gold])
+    scores = evaluate(gold, predicted, metrics=("accuracy", "morpheme"))
+    shown = {"accuracy": f"{scores['accuracy']:.4f}", "morpheme F": f"{scores['morpheme']['f']:.4f}"}
+    return Test(len(gold), shown, by_kind(model.orthography, gold, predicted))
+
+
+def as_text(summary: Summary, top: int) -> Iterator[str]:
+    """Lines, with the `top` morphemes of each role."""
+    yield f"{summary.name}: {summary.description}"
+    flags = "  ".join(f"{name}={value}" for name, value in summary.settings.items())
+    yield from ("", "Settings", *textwrap.wrap(flags, 100, initial_indent="  ", subsequent_indent="  "))
+    yield from _table("Scores", list(summary.scores.items()))
+    for title, morphemes in summary.groups:
+        rows = [(m.morph, f"{m.types:>7,}", ", ".join(m.examples)) for m in morphemes[:top]]
+        yield from _table(f"{title}: {len(rows)} of {len(morphemes):,}, by the words that have them", rows)
+    if test := summary.test:
+        yield from _table(f"On {test.tokens:,} gold words", list(test.scores.items()))
+        yield from _table("Errors", [(k.name, f"{k.tokens:>7,}", _example(k)) for k in test.kinds])
+
+
+def _example(kind: Kind) -> str:
+    word, gold, predicted, _ = kind.mistakes[0]
+    return f'{word}: "{" ".join(predicted)}" for "{" ".join(gold)}"'
+
+
+def _table(title: str, rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    if rows:
+        yield from ("", title)
+        width = max(len(first) for first, *_ in rows)
+        yield from ("  ".join(["", first.ljust(width), *rest]) for first, *rest in rows)
