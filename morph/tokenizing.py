@@ -1,0 +1,177 @@
+"""A tokenizer for language models whose pieces are morphs.
+
+The model is consulted once, when the tokenizer is made. What remains is plain Python, since JAX can hang in
+a forked data-loader worker, and in a spawned one would claim the GPU.
+"""
+
+import dataclasses
+import functools
+import itertools
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import regex
+from jaxtyping import Bool, Int
+
+from morph import api
+from morph.data import files
+from morph.data.alphabet import MAX_LETTERS
+from morph.data.analysis import Words, as_corpus
+from morph.data.orthography import Orthography
+from morph.errors import UserError
+from morph.model import Model
+from morph.output.cutter import Cutter
+from morph.output.files import whole_text_file
+from morph.output.styles import on_surface
+
+PAD = 0
+FIRST_PIECE = 257  # after the padding and the 256 bytes
+_FORMAT = 1
+_REMEMBERED = 2**18  # runs of text
+# Unlike a word of `segment --text`, a run takes the space before it, and the runs cover every character.
+_RUN = regex.compile(rf"(?s) ?\p{{L}}[\p{{L}}\p{{M}}'’\u200c\u200d]{{0,{MAX_LETTERS - 1}}}|.")
+
+
+class Encoded(NamedTuple):
+    ids: Int[np.ndarray, "*texts length"]
+    mask: Bool[np.ndarray, "*texts length"]  # false where the id is PAD
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Tokenizer:
+    pieces: Sequence[str]  # the id of each is its place here, plus FIRST_PIECE
+    orthography: Orthography
+    cutter: Cutter
+
+    @property
+    def vocab_size(self) -> int:
+        return FIRST_PIECE + len(self.pieces)
+
+    def encode(self, texts: str | Sequence[str], length: int | None = None) -> Encoded:
+        """A row for each text, padded to `length` or to the longest; of one string, just its row."""
+        rows = list(map(self._ids, [texts] if isinstance(texts, str) else texts))
+        longest = max(map(len, rows), default=0)
+        if length is not None and longest > length:
+            raise UserError(
+                f"a text has {longest} tokens, over length={length}; omit it, and slice the result."
+            )
+        ids = np.full((len(rows), longest if length is None else length), PAD, np.int32)
+        for padded, row in zip(ids, rows, strict=True):
+            padded[: len(row)] = row
+        ids = ids[0] if isinstance(texts, str) else ids
+        return Encoded(ids, ids != PAD)
+
+    def decode(self, ids: Encoded | Any) -> Any:
+        """The text of a row of ids, or a list of the texts of several rows."""
+        array = np.where(ids.mask, ids.ids, PAD) if isinstance(ids, Encoded) else np.asarray(ids)
+        if array.ndim > 1:
+            return list(map(self.decode, array))
+        if array.size and not 0 <= array.min() <= array.max() < self.vocab_size:
+            raise UserError(f"this tokenizer's ids go from 0 to {self.vocab_size - 1}; was it another's?")
+        data = b"".join(map(self._bytes.__getitem__, array.ravel().tolist()))
+        try:
+            return data.decode("utf-8", "surrogatepass")
+        except UnicodeDecodeError:  # a language model may stop within a character
+            return data.decode("utf-8", "replace")
+
+    def tokens(self, text: str) -> list[str]:
+        """The pieces of `text`, to look at."""
+        return [self._bytes[index].decode("utf-8", "backslashreplace") for index in self._ids(text)]
+
+    def save(self, path: str | Path) -> None:
+        with whole_text_file(Path(path)) as file:
+            json.dump({"format": _FORMAT} | dataclasses.asdict(self), file)
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Tokenizer":
+        try:
+            saved = json.loads("".join(files.lines(path)))
+            if saved["format"] == _FORMAT:
+                return cls(saved["pieces"], Orthography(**saved["orthography"]), Cutter(**saved["cutter"]))
+        except (json.JSONDecodeError, KeyError, TypeError):
+            pass
+        raise UserError(
+            f"{path} is not a tokenizer that this morph can read; check the path, or upgrade morph."
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tokenizer, (self.pieces, self.orthography, self.cutter)  # without the caches
+
+    def __repr__(self) -> str:
+        return f"Tokenizer(vocab_size={self.vocab_size})"
+
+    @functools.cached_property
+    def _bytes(self) -> list[bytes]:
+        return [b"", *(bytes([byte]) for byte in range(256)), *map(_utf8, self.pieces)]
+
+    @functools.cached_property
+    def _piece_ids(self) -> dict[str, int]:
+        return {piece: index for index, piece in enumerate(self.pieces, FIRST_PIECE)}
+
+    @functools.cached_property
+    def _run_ids(self) -> Any:
+        return functools.lru_cache(_REMEMBERED)(
+            lambda run: [index for morph in self.morphs(run) for index in self._spell(morph)]
+        )
+
+    def _ids(self, text: str) -> list[int]:
+        return list(itertools.chain.from_iterable(map(self._run_ids, _RUN.findall(text))))
+
+    def _spell(self, morph: str) -> Iterator[int]:
+        """A morph with no id of its own is spelled with the longest pieces that fit, or else with bytes."""
+        while morph:
+            end = next((end for end in range(len(morph), 1, -1) if morph[:end] in self._piece_ids), 1)
+            piece, morph = morph[:end], morph[end:]
+            yield from [self._piece_ids[piece]] if piece in self._piece_ids else (b + 1 for b in _utf8(piece))
+
+    def morphs(self, run: str) -> tuple[str, ...]:
+        """The surface morphs of a word. A space before it goes with the first."""
+        return self.orthography.cut_like(
+            run, _spaced(run, self.cutter(self.orthography.plain(run.lstrip(" "))))
+        )
+
+
+def _spaced(run: str, morphs: Sequence[str]) -> list[str]:
+    return [" " * run.startswith(" ") + morphs[0], *morphs[1:]]
+
+
+def _utf8(text: str) -> bytes:
+    return text.encode("utf-8", "surrogatepass")
+
+
+def tokenizer(model: Model, vocab_size: int, words: Words | None = None) -> Tokenizer:
+    """A tokenizer of at most `vocab_size` ids that cuts words as `model` does.
+
+    `words`, such as `morph.read("corpus.txt")`, are those of the text to be tokenized: their counts choose
+    the pieces, and they get exactly the model's cuts. By default they are the model's own examples.
+    """
+    if vocab_size < FIRST_PIECE:
+        raise UserError(f"vocab_size must be at least {FIRST_PIECE}, for the padding and the 256 bytes.")
+    examples = Counter({word: 1 for morpheme in model.morphemes for word in morpheme.examples})
+    counts = examples if words is None else as_corpus(words).words
+    plain = dict.fromkeys(map(model.orthography.plain, filter(_RUN.fullmatch, examples + counts)))
+    cutter = Cutter.imitating([on_surface(model.orthography, a).morphs for a in api.segment(model, plain)])
+    pieceless = Tokenizer((), model.orthography, cutter)
+    return dataclasses.replace(pieceless, pieces=_commonest(pieceless, counts, vocab_size - FIRST_PIECE))
+
+
+def _commonest(pieceless: Tokenizer, counts: Mapping[str, int], size: int) -> list[str]:
+    """Word lists tell nothing of spaces and often nothing of capitals, so those forms get a share."""
+    uses: dict[str, float] = defaultdict(float)
+    for word, count in counts.items():
+        for run in _RUN.findall(word):
+            first, *rest = pieceless.morphs(run.lstrip(" ") or run)
+            capital = first[0].upper() + first[1:]
+            shares = [(f" {first}", 1), (first, 0.05), (f" {capital}", 0.05), (capital, 0.05)]
+            for piece, share in (
+                *shares,
+                *((morph, 1) for morph in rest),
+                *((letter, 0.1) for letter in run),
+            ):
+                uses[piece] += share * count
+    worthwhile = [piece for piece in uses if len(_utf8(piece)) > 1]
+    return sorted(worthwhile, key=lambda piece: (-uses[piece], piece))[:size]
