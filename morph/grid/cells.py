@@ -1,0 +1,174 @@
+"""A point's flags and folder."""
+
+import dataclasses
+import os
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from morph.config.fields import About, Settings, describe
+from morph.config.read import ReadConfig
+from morph.config.train import TrainConfig
+from morph.errors import UserError
+from morph.grid.identity import PATH_FLAGS, essentials, key
+from morph.grid.spec import Grid, Values, check_names, filled, listed, names_of, text
+
+PROGRAM = (sys.executable, "-m", "morph")
+LABELS = ("language", "corpus", "split", "fold", "system", "name", "label")
+_OURS = ("workdir", "predictions", "json")
+
+
+class Verb(NamedTuple):
+    """What the command knows of a verb."""
+
+    groups: Sequence[type[Settings]]
+    parse: Callable[[Sequence[str]], list[Any]]
+
+    @property
+    def flags(self) -> dict[str, About]:
+        """Those that a grid may set."""
+        every = {name: about for group in self.groups for name, about in describe(group).items()}
+        return {name: about for name, about in every.items() if name not in _OURS}
+
+    @property
+    def lists(self) -> set[str]:
+        return {f.name for group in self.groups for f in dataclasses.fields(group) if "tuple" in str(f.type)}
+
+
+class Evaluation(NamedTuple):
+    arguments: list[str]
+    gold: str
+    layout: ReadConfig  # the gold's
+    key: str
+
+
+class Network(NamedTuple):
+    key: str
+    members: int
+
+
+@dataclasses.dataclass(frozen=True)
+class Cell:
+    """Cells that differ only in their evaluation share a folder."""
+
+    point: Values  # where it lies on each axis
+    values: Values  # those and the fixed flags
+    verb: str
+    arguments: list[str]
+    folder: Path
+    evaluation: Evaluation | None
+    network: Network | None
+    program: Sequence[str]
+
+    @property
+    def result(self) -> Path:
+        return self.folder / (f"result-{self.evaluation.key}.json" if self.evaluation else "result.json")
+
+    @property
+    def predictions(self) -> Path:
+        return self.folder / self.result.with_suffix(".tsv").name.replace("result", "predictions")
+
+    def __str__(self) -> str:
+        return " ".join(f"{name}={text(value)}" for name, value in self.point.items()) or self.folder.name
+
+
+def plan(grid: Grid, workdir: Path, verb: Verb, evaluate: Verb) -> list[Cell]:
+    """The cells of `grid`, with every flag checked. Writes nothing."""
+    _check_names(grid, verb, evaluate)
+    folders = {path.name.rpartition("_")[2]: path for path in (workdir / "cells").glob("*")}
+    cells = []
+    for point in grid.points():
+        point = filled(point, grid.flags | point, f"{grid.source}")
+        values = filled(grid.flags | point, grid.flags | point, f"{grid.source}")
+        try:
+            arguments = _arguments(values, verb.flags)
+            settings = verb.parse([*arguments, "--workdir=run"])
+            evaluation = _evaluation(grid, values, verb, evaluate)
+        except UserError as error:
+            raise UserError(f"{grid.source}: {error}") from error
+        identity = key(grid.verb, _merged(settings))
+        folder = folders.setdefault(identity, workdir / "cells" / f"{_slug(point)}_{identity}")
+        cells.append(
+            Cell(point, values, grid.verb, arguments, folder, evaluation, _network(settings), PROGRAM)
+        )
+    return cells
+
+
+def families(cells: Sequence[Cell]) -> list[list[Cell]]:
+    """The cells that share a network or a folder, largest ensemble first. A family is one job."""
+    grouped = defaultdict(list)
+    for cell in {cell.result: cell for cell in cells}.values():
+        grouped[cell.network.key if cell.network else str(cell.folder)].append(cell)
+    return [sorted(f, key=lambda c: -c.network.members if c.network else 0) for f in grouped.values()]
+
+
+def _check_names(grid: Grid, verb: Verb, evaluate: Verb) -> None:
+    """A name that is no flag must be a placeholder, or a label for the values zipped with it."""
+    known = [*verb.flags, *evaluate.flags, *grid.placeholders]
+    for names in (grid.flags, *map(names_of, grid.axes)):
+        labels = LABELS if len(names) > 1 and names is not grid.flags else ()
+        check_names(names, [*known, *labels], f"{grid.source}", f"a flag that a {grid.verb} grid can set")
+    for name in grid.flags.keys() & verb.flags.keys() - verb.lists:
+        if isinstance(grid.flags[name], list):
+            raise UserError(f"{grid.source}: {name} takes one value; a list of them belongs under [grid].")
+    check_names(grid.evaluate, evaluate.flags, f"{grid.source}", "a flag that [evaluate] can set")
+
+
+def _arguments(values: Values, flags: Mapping[str, About]) -> list[str]:
+    """An empty value leaves its flag out, so that an axis can try with and without."""
+    return [
+        f"--{name}={_absolute(value) if name in PATH_FLAGS else value}"
+        for name in values
+        if name in flags
+        for value in _spelled(name, values[name], flags[name])
+        if value
+    ]
+
+
+def _spelled(name: str, value: Any, about: About) -> list[str]:
+    if isinstance(value, dict) or re.search(r"[\r\n\0]", text(value)):
+        raise UserError(f"--{name} takes one line of text or a number, not {value!r}.")
+    return [text(item) for item in listed(value)] if about.repeated else [text(value)]
+
+
+def _absolute(source: str) -> str:
+    """So that a flag file works from any folder. No shell is there to expand a tilde."""
+    path = os.path.expanduser(source)  # noqa: PTH111 (pathlib's raises for an unknown user)
+    return str(Path(path).absolute()) if os.path.exists(path) else path  # noqa: PTH110 (and for a long name)
+
+
+def _evaluation(grid: Grid, values: Values, verb: Verb, evaluate: Verb) -> Evaluation | None:
+    # Analysed training data is laid out like its gold; a word list is not.
+    layout = set(describe(ReadConfig)) - {"encoding"} if grid.verb == "train" else set()
+    own = {name: values[name] for name in values if name in evaluate.flags and name not in verb.flags}
+    given = filled(grid.evaluate, values, "[evaluate]") | own
+    if not given or given.get("gold") == "":
+        return None
+    arguments = _arguments({name: values[name] for name in values if name in layout} | given, evaluate.flags)
+    flags, reading = evaluate.parse([*arguments, "--predictions=-"])
+    reading = dataclasses.replace(reading, encoding=flags.gold_encoding or reading.encoding)
+    return Evaluation(arguments, flags.gold, reading, key(_merged([flags, reading])))
+
+
+def _network(settings: Sequence[Settings]) -> Network | None:
+    config = next((each for each in settings if isinstance(each, TrainConfig)), None)
+    others = _merged([each for each in settings if each is not config])
+    if config is None or config.model == "smt" or "network_from" in others:
+        return None
+    return Network(key(others, config.network_settings()), config.ensemble)
+
+
+def _merged(settings: Sequence[Settings]) -> Values:
+    return {name: value for each in settings for name, value in essentials(each).items()}
+
+
+def _slug(point: Values) -> str:
+    shown = [
+        text(v) if isinstance(v, str) else name + text(v)
+        for name, v in point.items()
+        if name not in PATH_FLAGS
+    ]
+    return re.sub(r"[^A-Za-z0-9+]+", "-", "-".join(shown))[:60].strip("-") or "cell"

@@ -1,0 +1,76 @@
+"""When two pieces of work are the same."""
+
+import dataclasses
+import functools
+import hashlib
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import morph
+from morph.config.fields import REQUIRED, Settings
+from morph.grid.spec import Values, listed
+
+DATA_FLAGS = ("data", "dev", "word_list", "annotations", "affixes", "gold", "train")
+PATH_FLAGS = (*DATA_FLAGS, "grammar", "network_from")
+
+
+def key(*values: Any) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:10]
+
+
+def essentials(settings: Settings) -> Values:
+    """The settings that differ from their defaults, with each file stood for by its contents.
+
+    So a cell outlives a new axis through its default value, and a moved file, but not an edited one.
+    """
+    kept = {}
+    for field in dataclasses.fields(settings):
+        value = getattr(settings, field.name)
+        if value == field.default or field.name in ("workdir", "predictions"):
+            continue
+        if field.name in PATH_FLAGS:
+            kept[field.name] = [_digest(Path(source)) or source for source in listed(value)]
+        elif field.name == "scorer":
+            kept[field.name] = [(scorer, _source_digest(scorer)) for scorer in value]
+        elif field.default is REQUIRED or not _is_implied(settings, field):
+            kept[field.name] = value
+    return kept
+
+
+def _is_implied(settings: Settings, field: dataclasses.Field[Any]) -> bool:
+    """Whether a default of None would have come to the same, as a model's own default does."""
+    try:
+        return field.default is None and dataclasses.replace(settings, **{field.name: None}) == settings
+    except morph.UserError:  # another setting needs this one
+        return False
+
+
+def _source_digest(scorer: str) -> str | None:
+    """Finds the module without importing it, since it may need an accelerator."""
+    module = scorer.partition(":")[0].replace(".", "/")
+    return next(filter(None, (_digest(Path(root, f"{module}.py")) for root in ("", *sys.path))), None)
+
+
+def _digest(path: Path) -> str | None:
+    try:
+        stat = path.stat()
+        return _hashed(path.absolute(), stat.st_mtime_ns, stat.st_size) if path.is_file() else None
+    except OSError:  # the cell will say what is wrong with it
+        return None
+
+
+@functools.cache
+def _hashed(path: Path, *stamp: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@functools.cache
+def code_version() -> str:
+    """The release, and a hash of the installed files, which sees uncommitted edits too."""
+    root = Path(morph.__file__).parent
+    paths = sorted(path for path in root.rglob("*") if path.suffix in (".py", ".txt", ".tsv", ".csv"))
+    digests = [_digest(path) for path in paths if path.relative_to(root).parts[0] != "grid"]
+    return f"{morph.__version__}+{key(digests)}"

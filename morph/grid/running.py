@@ -1,0 +1,173 @@
+"""One cell's commands, and their record. A grid's folder holds:
+
+cells/NAME/flags.txt              the flag file
+           run/                   the verb's workdir
+           log.txt, code.txt      what the commands said; the versions of the code that worked here
+           predictions-KEY.tsv    for each way of evaluating it
+           result-KEY.json        likewise; an Outcome
+networks/KEY.json                 which cell trained a network
+"""
+
+import dataclasses
+import json
+import os
+import shlex
+import signal
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+import filelock
+
+from morph.grid.cells import Cell
+from morph.grid.identity import code_version
+from morph.grid.spec import text
+from morph.output.files import whole_text_file
+
+Call = Callable[[list[str], IO[bytes], IO[bytes]], int]  # command, stdout, stderr -> exit status
+
+
+class Outcome(NamedTuple):
+    status: str  # done, failed, running, queued or pending
+    error: str = ""
+    scores: dict[str, Any] | None = None
+    seconds: float | None = None
+    code: str = ""
+
+    @property
+    def other_code(self) -> bool:
+        return self.status == "done" and self.code != code_version()
+
+
+class _CommandError(Exception):
+    pass
+
+
+def environment() -> dict[str, str]:
+    return os.environ | {"PYTHONUTF8": "1"}  # absl reads a flag file in the locale's encoding
+
+
+def outcome(cell: Cell) -> Outcome:
+    if recorded := _read_json(cell.result):
+        return Outcome(**recorded)
+    if (cell.folder / "lock").exists():
+        try:
+            with filelock.FileLock(cell.folder / "lock", blocking=False):
+                pass
+        except filelock.Timeout:
+            return Outcome("running")
+    return Outcome("pending")
+
+
+def prepare(cell: Cell) -> None:
+    """Gives an unfinished cell its flag file, and forgets an earlier failure."""
+    cell.folder.mkdir(parents=True, exist_ok=True)
+    cell.result.unlink(missing_ok=True)
+    (cell.folder / "job.txt").unlink(missing_ok=True)
+    _write_flags(cell, None)
+
+
+def run_cell(cell: Cell, call: Call) -> Outcome:
+    """Runs or resumes `cell`, and records how it went. If `call` raises, the cell is left unfinished."""
+    with filelock.FileLock(cell.folder / "lock"):
+        if recorded := _read_json(cell.result):  # before a requeue
+            return Outcome(**recorded)
+        start = time.monotonic()
+        try:
+            _learn(cell, call)
+            result = Outcome("done", scores=_score(cell, call))
+        except _CommandError as error:
+            result = Outcome("failed", str(error))
+        result = result._replace(
+            seconds=round(time.monotonic() - start, 1), code=" ".join(_versions(cell.folder))
+        )
+        _write(cell.result, json.dumps(result._asdict(), indent=2))
+        return result
+
+
+def _learn(cell: Cell, call: Call) -> None:
+    donor = _donor(cell)
+    versions = {code_version(), *_versions(cell.folder), *(_versions(donor) if donor else ())}
+    if not any((cell.folder / "run").glob("model/*")):  # or it is only being evaluated anew
+        _write(cell.folder / "code.txt", "\n".join(sorted(versions)))
+    _write_flags(cell, donor)
+    _command(cell, call, [cell.verb, f"--flagfile={cell.folder / 'flags.txt'}"])
+    if cell.network and not donor:
+        _write(_network_file(cell), json.dumps({"cell": cell.folder.name, "members": cell.network.members}))
+
+
+def _score(cell: Cell, call: Call) -> dict[str, Any] | None:
+    if not cell.evaluation:
+        return None
+    layout = [
+        f"--{k}={text(v)}" for k, v in dataclasses.asdict(cell.evaluation.layout).items() if v is not None
+    ]
+    hardware = [flag for flag in cell.arguments if flag.startswith(("--device=", "--deterministic="))]
+    files = [
+        f"--workdir={cell.folder / 'run'}",
+        f"--input={cell.evaluation.gold}",
+        f"--output={cell.predictions}",
+    ]
+    _command(cell, call, ["segment", *files, *layout, *hardware])
+    evaluate = ["evaluate", *cell.evaluation.arguments, f"--predictions={cell.predictions}", "--json"]
+    return json.loads(_command(cell, call, evaluate))
+
+
+def _command(cell: Cell, call: Call, arguments: list[str]) -> bytes:
+    """Runs a verb with its messages in the cell's log, and gives its standard output."""
+    with (cell.folder / "log.txt").open("a+b", buffering=0) as log, tempfile.TemporaryFile() as output:
+        log.write(f"$ {shlex.join(['morph', *arguments])}\n".encode())
+        start = log.tell()
+        status = call([*cell.program, *arguments], output, log)
+        if status < 0:
+            raise _CommandError(
+                f"{arguments[0]} was stopped by signal {-status} ({signal.strsignal(-status)})."
+            )
+        if status:
+            log.seek(start)
+            *_, last = f"exit status {status}.\n{log.read().decode(errors='replace')}".strip().splitlines()
+            raise _CommandError(last.removeprefix("morph: "))
+        output.seek(0)
+        return output.read()
+
+
+def _donor(cell: Cell) -> Path | None:
+    """The folder of another cell, perhaps of an earlier grid, that has trained enough of this network."""
+    if not cell.network or not (trained := _read_json(_network_file(cell))):
+        return None
+    folder = cell.folder.with_name(trained["cell"])
+    usable = trained["members"] >= cell.network.members and any(folder.glob("run/model/*"))
+    return folder if usable and folder != cell.folder else None
+
+
+def _network_file(cell: Cell) -> Path:
+    assert cell.network
+    return cell.folder.parents[1] / "networks" / f"{cell.network.key}.json"
+
+
+def _versions(folder: Path) -> list[str]:
+    """A start that left nothing behind does not count."""
+    kept = (folder / "code.txt").exists() and (folder / "run").exists()
+    return (folder / "code.txt").read_text("utf-8").split() if kept else []
+
+
+def _write_flags(cell: Cell, donor: Path | None) -> None:
+    reuse = [f"--network_from={donor / 'run'}"] if donor else []
+    _write(
+        cell.folder / "flags.txt", "\n".join([*cell.arguments, *reuse, f"--workdir={cell.folder / 'run'}"])
+    )
+
+
+def _write(path: Path, content: str) -> None:
+    path.parent.mkdir(exist_ok=True)
+    with whole_text_file(path) as file:
+        file.write(content + "\n")
+
+
+def _read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except (FileNotFoundError, ValueError):  # a damaged record is made again
+        return None
