@@ -2,7 +2,7 @@
 
     morph evaluate --gold=test.tsv --predictions=predicted.tsv --train=train.tsv
 
-The flags from --format on describe the gold file; --encoding is the same as --gold_encoding.
+The flags from --format on describe --gold and --train; --encoding is the same as --gold_encoding.
 """
 
 import dataclasses
@@ -12,7 +12,9 @@ from typing import Any
 
 from morph.config.fields import REQUIRED, Settings, setting
 from morph.config.read import ReadConfig
-from morph.data import read_analysed
+from morph.data import read
+from morph.data.analysis import Corpus
+from morph.errors import UserError
 from morph.metrics import METRICS, evaluate
 
 
@@ -32,14 +34,19 @@ FLAGS = (EvaluateFlags, ReadConfig)
 
 
 def run(flags: EvaluateFlags, reading: ReadConfig) -> None:
-    layout = dataclasses.replace(reading, encoding=flags.gold_encoding or reading.encoding)
-    gold = read_analysed(flags.gold, layout, flag="gold_encoding")
-    plain = ReadConfig(encoding=flags.predictions_encoding)
-    predictions = read_analysed(flags.predictions, plain, flag="predictions_encoding")
-    layout = dataclasses.replace(reading, encoding=flags.train_encoding)
-    train = read_analysed(flags.train, layout, flag="train_encoding") if flags.train else None
+    gold = _analyses("gold", flags.gold, reading, flags.gold_encoding or reading.encoding)
+    predictions = _analyses("predictions", flags.predictions, ReadConfig(), flags.predictions_encoding)
+    train = _analyses("train", flags.train, reading, flags.train_encoding) if flags.train else None
     scores = evaluate(gold, predictions, train, flags.metrics)
     print(json.dumps(scores) if flags.json else "\n".join(_lines(scores)))
+
+
+def _analyses(flag: str, source: str, layout: ReadConfig, encoding: str | None) -> Corpus:
+    corpus = read(source, layout, flag=f"{flag}_encoding", encoding=encoding)
+    if not corpus:
+        fault = "has no analyses" if corpus.unanalysed else "is empty"
+        raise UserError(f"{corpus.source} {fault}; --{flag} takes lines of word<TAB>morphemes.")
+    return corpus
 
 
 def _lines(scores: dict[str, Any]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Strings, and the files they come from. Nothing here imports JAX."""
 
-from morph.data.reading import fetch, read, read_analysed, read_words, stream_words
+from morph.data.named import fetch
+from morph.data.reading import read, read_analysed, read_words, word_blocks
 
-__all__ = ["fetch", "read", "read_analysed", "read_words", "stream_words"]
+__all__ = ["fetch", "read", "read_analysed", "read_words", "word_blocks"]

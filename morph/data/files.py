@@ -16,6 +16,7 @@ from morph.errors import UserError
 
 MAX_LINE = 2**24  # characters
 MAX_EXPANSION = 200  # of gzip; text shrinks to a third or so
+MAX_WHOLE = 2**28  # bytes of XML or of a workbook, once expanded
 _FREE_EXPANSION = 2**26  # bytes; a small file may be as repetitive as it likes
 _CHUNK = 2**16
 
@@ -50,6 +51,19 @@ def chunks(source: Source) -> Iterator[bytes]:
             yield from iter(lambda: stream.read1(_CHUNK), b"")
 
 
+def whole(data: Iterable[bytes], name: str) -> bytes:
+    """For the formats that cannot be read by lines."""
+    buffer = io.BytesIO()
+    for chunk in data:
+        check_size(buffer.tell() + buffer.write(chunk), name)
+    return buffer.getvalue()
+
+
+def check_size(size: int, name: str) -> None:
+    if size > MAX_WHOLE:
+        raise UserError(f"{name} holds over {MAX_WHOLE >> 20} MiB; split it, and give each part.")
+
+
 @contextlib.contextmanager
 def _open(source: Source) -> Iterator[Any]:
     if is_stdin(source):
@@ -82,7 +96,9 @@ def _unzipped(stream: io.BufferedReader, name: str) -> Iterator[bytes]:
         with gzip.GzipFile(fileobj=packed, mode="rb") as file:
             while chunk := file.read(_CHUNK):
                 if file.tell() > max(_FREE_EXPANSION, MAX_EXPANSION * packed.size):
-                    raise UserError(f"{name} expands over {MAX_EXPANSION} times; if it is text, unzip it first.")
+                    raise UserError(
+                        f"{name} expands over {MAX_EXPANSION} times; if it is text, unzip it first."
+                    )
                 yield chunk
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise UserError(f"{name} is a damaged gzip file ({error}); copy it again.") from error
@@ -98,19 +114,21 @@ def blocks(data: Iterable[bytes], name: str, encoding: str | None, flag: str) ->
         except UnicodeError as error:
             line = number + _line_ends(rest + _decoded_before(error))
             raise UserError(
-                f"{name}:{line}: this is not {error.args[0].upper()} text; save it as UTF-8, "
+                f"{name}:{line}: this is not {decoder.encoding.name.upper()} text; save it as UTF-8, "
                 f"or name its encoding, as in --{flag}=cp1252."
             ) from error
         if "\0" in text:
             line = number + _line_ends(rest + text[: text.index("\0")])
-            raise UserError(f"{name}:{line}: text has no NUL in it; if this is UTF-16, give --{flag}=utf-16le.")
-        text = rest + text
+            raise UserError(
+                f"{name}:{line}: text has no NUL in it; if this is UTF-16, give --{flag}=utf-16le."
+            )
         # A last CR waits for the LF that may follow it.
         end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1 if chunk else len(text)
-        block, rest = text[:end], text[end:]
-        if block:
-            yield block
-        number += _line_ends(block)
+        if end or not chunk:
+            block, rest = rest + text[:end], ""
+            yield from [block] if block else []
+            number += _line_ends(block)
+        rest += text[end:]
         if len(rest) > MAX_LINE:
             raise UserError(f"{name}:{number}: the line is over {MAX_LINE:,} characters long; break it up.")
 
