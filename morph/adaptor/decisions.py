@@ -1,0 +1,104 @@
+"""From the probability of a cut before each letter to ranked analyses.
+
+Cuts are taken to be independent. A threshold below one half multiplies the odds of each by one factor, so
+that the likeliest analysis is the one that has the cuts above the threshold.
+"""
+
+import heapq
+import itertools
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from jaxtyping import Bool, Float
+
+from morph.adaptor.readout import EVIDENCE
+from morph.data.analysis import Analysis
+
+_SUREST = 0.998  # a finite run of samples cannot rule anything out
+_ROLES = np.array(EVIDENCE[1:], object)
+_STEM = EVIDENCE[1:].index("stem")
+
+
+def decide(
+    spellings: Sequence[Sequence[str]],
+    evidence: Float[np.ndarray, "evidence letters"],
+    threshold: float,
+    nbest: int,
+) -> list[list[Analysis]]:
+    """Up to `nbest` analyses of each word, best first. `evidence` has the words' letters end to end."""
+    length = np.fromiter(map(len, spellings), np.int64, len(spellings))
+    start, chance = np.cumsum(length) - length, evidence[0].astype(np.float64)
+    log_odds = _logit(chance.clip(1 - _SUREST, _SUREST)) - _logit(threshold)
+    log_odds[start] = np.inf
+    cuts, costs = log_odds > 0, np.abs(log_odds)
+    confidence = np.exp(-np.add.reduceat(np.log1p(np.exp(-costs)), start))
+    best = _analyses(spellings, evidence, cuts, confidence)
+    if nbest == 1:
+        return [[analysis] for analysis in best]
+    ranked = []
+    for spelling, first, sure in zip(spellings, start, confidence, strict=True):
+        own = slice(first, first + len(spelling))
+        penalties, changes = zip(
+            *itertools.islice(_cheapest_subsets(costs[own].tolist()), nbest), strict=True
+        )
+        others = np.tile(cuts[own], (len(changes), 1))
+        for row, changed in zip(others, changes, strict=True):
+            row[changed] ^= True
+        repeated = [spelling] * len(changes), np.tile(evidence[:, own], len(changes))
+        ranked.append(_analyses(*repeated, others.ravel(), sure * np.exp(-np.array(penalties))))
+    return ranked
+
+
+def _logit(chance: Float[np.ndarray, "..."] | float) -> Float[np.ndarray, "..."]:
+    return np.log(chance) - np.log1p(-chance)
+
+
+def _cheapest_subsets(costs: list[float]) -> Iterator[tuple[float, list[int]]]:
+    """The subsets of the places with a finite cost, by their total."""
+    order = sorted((place for place, cost in enumerate(costs) if cost < np.inf), key=costs.__getitem__)
+    waiting: list[tuple[float, list[int], int]] = [(0.0, [], 0)]
+    while waiting:
+        total, places, following = heapq.heappop(waiting)
+        yield total, places
+        if following < len(order):
+            for kept in (places, places[:-1]) if places else (places,):
+                subset = [*kept, order[following]]
+                heapq.heappush(waiting, (sum(costs[place] for place in subset), subset, following + 1))
+
+
+def _analyses(
+    spellings: Sequence[Sequence[str]],
+    evidence: Float[np.ndarray, "evidence letters"],
+    cuts: Bool[np.ndarray, "letters"],
+    confidence: Float[np.ndarray, "words"],
+) -> list[Analysis]:
+    """`cuts` is true of each word's first letter too."""
+    spelt = list(itertools.chain.from_iterable(spellings))
+    word_edges = np.cumsum([0, *map(len, spellings)])
+    morph_edges = np.append(np.flatnonzero(cuts), len(cuts))
+    morphs = ["".join(spelt[a:b]) for a, b in itertools.pairwise(morph_edges.tolist())]
+    first = np.searchsorted(morph_edges, word_edges)
+    roles, known = _roles(np.add.reduceat(evidence[1:].astype(np.float32), morph_edges[:-1], 1), first[:-1])
+    chances, places = evidence[0].tolist(), (itertools.pairwise(e.tolist()) for e in (word_edges, first))
+    return [
+        Analysis(
+            "".join(spelling),
+            tuple(morphs[i:j]),
+            sure,
+            tuple(roles[i:j] * has),
+            (),
+            None,
+            tuple(chances[a + 1 : b]),
+        )
+        for spelling, sure, has, (a, b), (i, j) in zip(
+            spellings, confidence.tolist(), known, *places, strict=True
+        )
+    ]
+
+
+def _roles(votes: Float[np.ndarray, "roles morphs"], first: np.ndarray) -> tuple[list[str], list[bool]]:
+    """Each morph's role, with at least one stem in a word; and whether anything is known of each word's."""
+    stem, counts = votes[_STEM], np.diff(first, append=votes.shape[1])
+    most_stem = (stem > 0) & (stem == np.repeat(np.maximum.reduceat(stem, first), counts))
+    roles = np.where(most_stem | (votes.sum(0) == 0), _STEM, votes.argmax(0))
+    return _ROLES[roles].tolist(), (np.add.reduceat(votes.sum(0), first) > 0).tolist()

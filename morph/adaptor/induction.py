@@ -1,0 +1,152 @@
+"""From words and settings to a segmenter: which chains are run, and with what seeds."""
+
+import dataclasses
+import logging
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from morph.adaptor import selector
+from morph.adaptor.chains import Chain, sample
+from morph.adaptor.grammar import AFFIXES, Grammar
+from morph.adaptor.learned import learn
+from morph.adaptor.loops import NOWHERE
+from morph.adaptor.problem import CUT, FREE, Problem, WordList
+from morph.adaptor.rule_files import load_grammar
+from morph.adaptor.sampler import State
+from morph.adaptor.segmenter import AdaptorSegmenter
+from morph.config.induce import AUTO, CONSENSUS, InduceConfig
+from morph.data.analysis import Analysis
+from morph.errors import UserError
+from morph.journal import Journal
+
+POOLED = ("PrStSu+SM", "PrStSu2a+SM")
+POOLED_THRESHOLD = 0.3
+
+log = logging.getLogger(__name__)
+
+
+class Induced(NamedTuple):
+    segmenter: AdaptorSegmenter
+    scores: dict[str, float]
+
+
+def induce(
+    words: Sequence[str],
+    config: InduceConfig,
+    journal: Journal,
+    *,
+    affixes: Sequence[tuple[str, str]] = (),
+    annotations: Mapping[str, Sequence[str]] | None = None,
+) -> Induced:
+    """`words` are distinct, and `annotations` gives some of them morphs that spell them."""
+    run, features = _Run(words, config, journal, annotations or {}), {}
+    if config.grammar == AUTO:
+        features, config = _select(run)
+    grammars = grammars_of(config, seeded=bool(affixes))
+    if config.setting == "cascaded":
+        affixes = _cascade(run)
+    if affixes:
+        grammars = [grammar.with_affixes(affixes) for grammar in grammars]
+    segmenter, scores = run.sample("sampling", grammars, config.sweeps, config.chains)
+    threshold = config.threshold or (POOLED_THRESHOLD if config.grammar == CONSENSUS else 0.5)
+    return Induced(dataclasses.replace(segmenter, threshold=threshold), scores | features)
+
+
+def grammars_of(config: InduceConfig, *, seeded: bool) -> list[Grammar]:
+    """Every grammar that `config` samples last. It raises whatever is wrong with them before any work is done."""
+    if config.setting == "scholar" and not seeded:
+        raise UserError("--setting=scholar needs known affixes; give them with --affixes=FILE.")
+    if seeded and (config.setting in ("standard", "cascaded") or config.grammar == AUTO):
+        other = "--grammar=auto" if config.grammar == AUTO else f"--setting={config.setting}"
+        raise UserError(f"--affixes means --setting=scholar; drop it, or drop {other}.")
+    if config.grammar == AUTO:
+        selector.read_table(config.selector_table)
+    names = {CONSENSUS: POOLED, AUTO: ()}.get(config.grammar, (config.grammar,))
+    grammars = [load_grammar(name, config.readout) for name in names]
+    if seeded or config.setting == "cascaded":
+        _first_of_cascade(config)
+        grammars = [grammar.with_affixes([]) for grammar in grammars]
+    return grammars
+
+
+@dataclasses.dataclass(frozen=True)
+class _Run:
+    words: Sequence[str]
+    config: InduceConfig
+    journal: Journal
+    annotations: Mapping[str, Sequence[str]]
+
+    def sample(self, stage: str, grammars: Sequence[Grammar], sweeps: int, chains: int = 1) -> Induced:
+        words = WordList(self.words, grammars)
+        problems = words.problems(grammars, self.config.block, self.annotations)
+        named = [
+            Chain(f"{grammar.fingerprint} {number}", problem)
+            for number in range(chains)
+            for grammar, problem in zip(grammars, problems, strict=True)
+        ]
+        samples = sample(named, sweeps, self.config.seed, self.journal, stage)
+        for grammar, state in zip(grammars, samples.states, strict=False):
+            _report_unparsed(grammar, state, self.words)
+        evidence = _held(samples.evidence, problems[0]).astype(np.float16)
+        learned = learn(words, list(grammars) * chains, samples.states)
+        segmenter = AdaptorSegmenter(
+            self.words, words.text.start + 1, evidence, 0.5, words.alphabet, *learned
+        )
+        return Induced(segmenter, {"log_probability": samples.log_probability})
+
+    def analyses(self, stage: str, grammar: Grammar, sweeps: int) -> list[Analysis]:
+        return [best for [best] in self.sample(stage, [grammar], sweeps).segmenter.analyse(self.words, 1)]
+
+
+def _held(evidence: np.ndarray, problem: Problem) -> np.ndarray:
+    """An annotated word keeps its cuts even under a grammar that has no tree for them."""
+    if problem.annotations is None:
+        return evidence
+    mark = np.asarray(problem.annotations.mark)[: evidence.shape[1]]
+    return np.concatenate([[np.where(mark == FREE, evidence[0], mark == CUT)], evidence[1:]])
+
+
+def _report_unparsed(grammar: Grammar, state: State, words: Sequence[str]) -> None:
+    unparsed = np.flatnonzero(state.tables.first[: len(words)] == NOWHERE)
+    if len(unparsed) == len(words):
+        raise UserError(f'{grammar.name} can spell none of the words, such as "{words[0]}"; check its rules.')
+    if len(unparsed):
+        example = words[unparsed[0]]
+        log.warning('%s has no tree for %d word(s), such as "%s".', grammar.name, len(unparsed), example)
+
+
+def _first_of_cascade(config: InduceConfig) -> Grammar:
+    """It is read out at single affixes, as seeds are, even if its own morphs are runs of them."""
+    grammar = load_grammar(config.cascade_from)
+    if len(set(grammar.seeded.values())) < len(AFFIXES):
+        raise UserError(f"--cascade_from={grammar.name} tells no prefixes from suffixes; try PrStSu+SM.")
+    roles = {symbol: role for symbol, role in grammar.roles.items() if role == "stem"}
+    roles |= {symbol: side for side, symbol in grammar.seeded.items()}
+    return dataclasses.replace(grammar, readout=tuple(roles), roles=roles)
+
+
+def _cascade(run: _Run) -> list[tuple[str, str]]:
+    analyses = run.analyses("cascade", _first_of_cascade(run.config), run.config.cascade_sweeps)
+    affixes = _frequent_affixes(analyses, run.config.cascade_affixes)
+    log.info(
+        "Seeds: %s", " ".join(f"{affix}-" if side == "prefix" else f"-{affix}" for affix, side in affixes)
+    )
+    return affixes
+
+
+def _frequent_affixes(analyses: Iterable[Analysis], count: int) -> list[tuple[str, str]]:
+    pairs = (pair for analysis in analyses for pair in zip(analysis.morphs, analysis.roles, strict=False))
+    return [pair for pair, _ in Counter(pair for pair in pairs if pair[1] in AFFIXES).most_common(count)]
+
+
+def _select(run: _Run) -> tuple[dict[str, float], InduceConfig]:
+    table, words = selector.read_table(run.config.selector_table), selector.sample_of(run.words)
+    probe = dataclasses.replace(run, words=words, annotations={})
+    features = selector.features(probe.analyses("selection", load_grammar(selector.PROBE), selector.SWEEPS))
+    choice = selector.select(table, features, run.config.classifier, len(words))
+    log.info("Features: %s", ", ".join(f"{name} {value:.4g}" for name, value in features.items()))
+    log.info("Selected --grammar=%s --setting=%s.", choice.grammar, choice.setting)
+    return features, dataclasses.replace(run.config, grammar=choice.grammar, setting=choice.setting)

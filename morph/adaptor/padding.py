@@ -1,0 +1,21 @@
+"""Rounds shapes up to a few classes, so that inputs of like size share a compiled program."""
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+
+def size_class(size: int, least: int) -> int:
+    """The first of `least` times 1, 2, 3, 4, 6, 8, 12, ... that holds `size`."""
+    units = -(-max(size, 1) // least)
+    step = 2 ** max((units - 1).bit_length() - 2, 0)
+    return least * step * -(-units // step)
+
+
+def padded(values: ArrayLike, size: int, fill: float = 0, dtype: DTypeLike = np.int32) -> np.ndarray:
+    array = np.asarray(values, dtype)
+    return np.concatenate([array, np.full((size - len(array), *array.shape[1:]), fill, dtype)])
+
+
+def ranges(start: np.ndarray, length: np.ndarray) -> np.ndarray:
+    """Each `range(start, start + length)`, end to end."""
+    return np.arange(length.sum()) + np.repeat(start - (np.cumsum(length) - length), length)

@@ -1,0 +1,121 @@
+"""All that stays fixed while a chain runs: a grammar and a word list, as arrays."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import jax
+import numpy as np
+from jaxtyping import ArrayLike, Int
+
+from morph.adaptor.automaton import Automaton, Emission, compile_grammar
+from morph.adaptor.grammar import BEGIN, END, Grammar
+from morph.adaptor.padding import padded, size_class
+from morph.adaptor.spans import Spans, Text, Trie, with_edges
+from morph.data.alphabet import Alphabet, letters
+
+FREE, CUT, UNCUT = range(3)
+
+
+@jax.tree_util.register_static
+@dataclasses.dataclass(frozen=True)
+class Sizes:
+    block: int  # words or tables that are resampled at once
+    width: int  # no word is longer, edges included
+    substrings: int
+
+
+class Lexicon(NamedTuple):
+    """The rules that are strings of terminals, once for each node that emits them."""
+
+    substring: Int[ArrayLike, "entries"]
+    node: Int[ArrayLike, "entries"]
+    rule: Int[ArrayLike, "entries"]
+
+
+class Annotations(NamedTuple):
+    mark: Int[ArrayLike, "positions"]  # FREE, CUT or UNCUT, before each letter
+    room: Int[ArrayLike, "positions"]  # the letters from here to the next cut; 0 in a word with no analysis
+
+
+class Problem(NamedTuple):
+    automaton: Automaton
+    lexicon: Lexicon
+    spans: Spans
+    start: Int[ArrayLike, "words"]  # the position of each word's first edge
+    length: Int[ArrayLike, "words"]  # edges included; 0 for padding
+    annotations: Annotations | None
+    sizes: Sizes
+
+
+class WordList:
+    """Distinct words, indexed once for any number of grammars."""
+
+    def __init__(self, words: Sequence[str], grammars: Sequence[Grammar]) -> None:
+        self.words = words
+        spellings = with_edges([letters(word) for word in words])
+        self.alphabet = Alphabet.of(spellings)
+        self.text = Text.of(spellings, self.alphabet)
+        # Listed twice, the letters and the grammars' strings have ids however rare they are.
+        strings = [(letter,) for letter in self.alphabet.symbols]
+        strings += [rule.children for grammar in grammars for rule in grammar.rules]
+        strings = [string for string in dict.fromkeys(strings) if self._can_spell(string)]
+        tails = Text.of([*spellings, *strings, *strings], self.alphabet).tails()
+        self._trie = Trie.of(tails, self.alphabet.size, least=2)
+        self._spans = self._trie.prefixes(self.text.tails())
+
+    def _can_spell(self, string: Sequence[str]) -> bool:
+        return all(letter in self.alphabet.ids for letter in string)
+
+    def compile(self, grammar: Grammar) -> tuple[Automaton, list[Emission]]:
+        automaton, emissions = compile_grammar(grammar.with_letters(self.alphabet.symbols))
+        return automaton, [emission for emission in emissions if self._can_spell(emission.letters)]
+
+    def problems(
+        self,
+        grammars: Sequence[Grammar],
+        block: int | None = None,
+        annotations: Mapping[str, Sequence[str]] | None = None,
+    ) -> list[Problem]:
+        # Each size is counted in units of the one before, so that few lists differ in any of them.
+        words = size_class(len(self.words), 1024)
+        positions = size_class(len(self.text.letters) + 1, 16 * words)
+        sizes = Sizes(
+            block or default_block(len(self.words)),
+            size_class(int(self.text.length.max()), 36),
+            size_class(len(self._trie.keys) + 1, 4 * words),
+        )
+        spans = self._spans.padded(positions, size_class(np.size(self._spans.ids), 6 * positions))
+        start, length = padded(self.text.start, words), padded(self.text.length, words)
+        held = self._annotate(annotations, positions) if annotations else None
+        return [
+            Problem(automaton, self._lexicon(emissions), spans, start, length, held, sizes)
+            for automaton, emissions in map(self.compile, grammars)
+        ]
+
+    def _lexicon(self, emissions: list[Emission]) -> Lexicon:
+        strings, nodes, rules = zip(*emissions, strict=True)
+        columns = (self._trie.ids(Text.of(strings, self.alphabet)), nodes, rules)
+        return Lexicon(*(padded(column, size_class(len(nodes), 1024)) for column in columns))
+
+    def _annotate(self, analyses: Mapping[str, Sequence[str]], positions: int) -> Annotations:
+        mark, room = np.zeros((2, positions), np.int32)
+        for word, start in zip(self.words, self.text.start.tolist(), strict=True):
+            if word in analyses:
+                morphs = [letters(morph) for morph in analyses[word]]
+                morphs[0].insert(0, BEGIN)
+                morphs[-1].append(END)
+                left = [len(morph) - i for morph in morphs for i in range(len(morph))]
+                room[start : start + len(left)] = left
+                mark[start + 2 : start + len(left) - 1] = [CUT if n == 1 else UNCUT for n in left[1:-2]]
+        return Annotations(mark, room)
+
+
+def default_block(words: int) -> int:
+    """The words of a block do not see each other, so it is a small share of them."""
+    return max(block for block in (1, 8, 32, 128, 512) if block == 1 or block * 32 <= words)
+
+
+def prepare(words: Sequence[str], grammar: Grammar, block: int | None = None) -> Problem:
+    """What `init` and `sweep` take. The words are distinct."""
+    return WordList(words, [grammar]).problems([grammar], block)[0]

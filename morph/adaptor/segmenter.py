@@ -1,0 +1,83 @@
+"""An induced model: the posterior of the words that it was trained on, and its grammars for any others."""
+
+import dataclasses
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+from jaxtyping import Float, Int
+
+from morph.adaptor.automaton import Automaton
+from morph.adaptor.decisions import decide
+from morph.adaptor.learned import Learned
+from morph.adaptor.padding import ranges
+from morph.adaptor.parsing import Parser
+from morph.adaptor.spans import Text, Trie, with_edges
+from morph.data.alphabet import Alphabet, letters
+from morph.data.analysis import Analysis
+from morph.journal import Tree
+
+_AT_ONCE = 2**14  # words; it bounds the memory that their charts' results take
+
+
+@dataclasses.dataclass(frozen=True)
+class AdaptorSegmenter:
+    words: Sequence[str]
+    start: Int[np.ndarray, "words"]  # where each one's letters begin in `evidence`
+    evidence: Float[np.ndarray, "evidence positions"]
+    threshold: float  # a cut is made where its probability is above this
+    alphabet: Alphabet
+    trie: Trie
+    members: Sequence[Learned]
+
+    @functools.cached_property
+    def _starts(self) -> dict[str, int]:
+        return dict(zip(self.words, self.start.tolist(), strict=True))
+
+    @functools.cached_property
+    def _parser(self) -> Parser:
+        return Parser(self.trie, self.members)
+
+    def analyse(self, words: Sequence[str], nbest: int, beam: int | None = None) -> list[list[Analysis]]:
+        """Nothing is searched for, so `beam` has no effect."""
+        found: dict[str, list[Analysis]] = {}
+        new = sorted((word for word in words if word not in self._starts), key=len)
+        seen = [word for word in words if word in self._starts]
+        for group, evidence_of in ((seen, self._posterior), (new, self._predicted)):
+            for some in (group[first : first + _AT_ONCE] for first in range(0, len(group), _AT_ONCE)):
+                spellings = [letters(word) for word in some]
+                ranked = decide(spellings, evidence_of(some, spellings), self.threshold, nbest)
+                found.update(zip(some, ranked, strict=True))
+        return [found[word] for word in words]
+
+    def _posterior(
+        self, words: list[str], spellings: list[list[str]]
+    ) -> Float[np.ndarray, "evidence letters"]:
+        start = np.array([self._starts[word] for word in words])
+        return self.evidence[:, ranges(start, np.array(list(map(len, spellings))))]
+
+    def _predicted(
+        self, words: list[str], spellings: list[list[str]]
+    ) -> Float[np.ndarray, "evidence letters"]:
+        text = Text.of(with_edges(spellings), self.alphabet)
+        return self._parser.evidence(text)[:, ranges(text.start + 1, text.length - 2)]
+
+    def state(self) -> Tree:
+        return {
+            "words": list(self.words),
+            "start": self.start,
+            "evidence": self.evidence,
+            "threshold": self.threshold,
+            "alphabet": self.alphabet.symbols,
+            "trie": self.trie,
+            "members": list(self.members),
+        }
+
+
+def restore(state: Tree) -> AdaptorSegmenter:
+    rebuilt = {
+        "alphabet": Alphabet(tuple(state["alphabet"])),
+        "trie": Trie(*state["trie"]),
+        "members": [Learned(Automaton(*automaton), *rest) for automaton, *rest in state["members"]],
+    }
+    return AdaptorSegmenter(**state | rebuilt)

@@ -1,0 +1,114 @@
+"""Chooses a grammar and a setting from a short run's affixes (Eskander, Rambow and Muresan, 2018)."""
+
+import csv
+import logging
+import random
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from morph.adaptor.grammar import AFFIXES
+from morph.data import files
+from morph.data.alphabet import letters
+from morph.data.analysis import Analysis
+from morph.errors import UserError
+
+PROBE, SWEEPS = "PrStSu+SM", 50
+FEATURES = tuple(f"F{number:02}" for number in range(1, 15))
+SHIPPED_TABLE = Path(__file__).with_name("selector.csv")
+
+_COUNTS = ("F05", "F06", "F07", "F12", "F13", "F14")  # these grow with the word list
+_WORDS = 50_000  # about the size of each list in the table
+_RARE = 10  # an affix is counted if it occurs more often
+_NEIGHBOURS = 3
+
+log = logging.getLogger(__name__)
+
+
+class Choice(NamedTuple):
+    grammar: str
+    setting: str
+
+
+class Example(NamedTuple):
+    features: Mapping[str, float]
+    best: Choice
+
+
+def sample_of(words: Sequence[str]) -> Sequence[str]:
+    return words if len(words) <= 1.2 * _WORDS else random.Random(0).sample(words, _WORDS)
+
+
+def features(analyses: Sequence[Analysis]) -> dict[str, float]:
+    """Seven of simple affixes, then the same of complex ones: all that a word has on one side of its stem."""
+    simple: Counter[tuple[str, str]] = Counter()
+    complex_: Counter[tuple[str, str]] = Counter()
+    for analysis in analyses:
+        for side in AFFIXES:
+            morphs = [
+                morph for morph, role in zip(analysis.morphs, analysis.roles, strict=False) if role == side
+            ]
+            simple.update((morph, side) for morph in morphs)
+            complex_["".join(morphs), side] += bool(morphs)
+    values = [*_summary(simple, len(analyses)), *_summary(complex_, len(analyses))]
+    return dict(zip(FEATURES, values, strict=True))
+
+
+def _summary(counts: Counter[tuple[str, str]], words: int) -> list[float]:
+    common = {affix: count for affix, count in counts.items() if count > _RARE}
+    sides = [
+        [count for (_, side), count in common.items() if side in wanted]
+        for wanted in (AFFIXES, AFFIXES[:1], AFFIXES[1:])
+    ]
+    length = sum(len(letters(affix)) * count for (affix, _), count in common.items()) / max(sum(sides[0]), 1)
+    return [*(sum(side) / words for side in sides), length, *map(len, sides)]
+
+
+def select(
+    table: Sequence[Example], features: Mapping[str, float], classifier: str, words: int = _WORDS
+) -> Choice:
+    """The grammar and the setting each have a classifier of their own."""
+    names = [name for name in FEATURES if name not in _COUNTS or 2 * words >= _WORDS]
+    if len(names) < len(FEATURES):
+        log.info("With under %d words, the counts of distinct affixes are not compared.", _WORDS // 2)
+    known = np.array([[example.features[name] for name in names] for example in table])
+    mean, deviation = known.mean(0), known.std(0) + 1e-9
+    scaled = (known - mean) / deviation, ([[features[name] for name in names]] - mean) / deviation
+    labels = zip(*(example.best for example in table), strict=True)
+    return Choice(*(str(_classifier(classifier).fit(scaled[0], y).predict(scaled[1])[0]) for y in labels))
+
+
+def _classifier(name: str) -> Any:
+    from sklearn import ensemble, naive_bayes, neighbors
+
+    return {
+        "knn": neighbors.KNeighborsClassifier(_NEIGHBOURS),
+        "bayes": naive_bayes.GaussianNB(),
+        "forest": ensemble.RandomForestClassifier(random_state=0),
+    }[name]
+
+
+def read_table(path: str | None = None) -> list[Example]:
+    """A row for each language, with the columns F01 to F14, grammar and setting."""
+    source, table = path or str(SHIPPED_TABLE), []
+    rows = csv.DictReader(files.lines(source))
+    for row in rows:
+        try:
+            values = {name: float(row[name]) for name in FEATURES}
+            best = Choice(row["grammar"].strip(), row["setting"].strip().lower())
+        except (KeyError, TypeError, ValueError, AttributeError) as error:
+            remedy = f"it needs numbers under F01 to F14, a grammar and a setting, as in {SHIPPED_TABLE}"
+            raise UserError(f"{source}:{rows.line_num}: this row cannot be read; {remedy}.") from error
+        if best.setting not in ("standard", "cascaded") or not np.isfinite(list(values.values())).all():
+            raise UserError(
+                f"{source}:{rows.line_num}: features are finite, and settings standard or cascaded."
+            )
+        table.append(Example(values, best))
+    if len(table) < _NEIGHBOURS:
+        raise UserError(
+            f"{source}: the selector needs at least {_NEIGHBOURS} languages; add to {SHIPPED_TABLE}."
+        )
+    return table

@@ -1,0 +1,91 @@
+"""Draws one of the tables that serve a dish, in proportion to its weight, whatever their number.
+
+A dish is a kind with a yield. Its tables form a digital search tree: a table hangs on the first free hook
+that the digits of its slot number lead to, so no tree is deeper than those numbers are long. Each hook knows
+the weight below it. Tables that empty stay in place, weightless, until the trees are planted again.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import jax.numpy as jnp
+from jaxtyping import Array, Float, Int
+
+from morph.adaptor.loops import (
+    NOWHERE,
+    Seed,
+    add,
+    choose,
+    columns,
+    fold,
+    put,
+    take,
+    where_or_nowhere,
+    while_any,
+)
+
+_FAN_BITS = 3
+_FAN = 2**_FAN_BITS
+
+
+class Urns(NamedTuple):
+    """Each table has _FAN hooks; after all of those comes a hook for each dish."""
+
+    table: Int[Array, "hooks"]  # what hangs on each hook, or NOWHERE
+    below: Float[Array, "tables*fan"]
+    path: Int[Array, "tables levels"]  # the hooks above each table, then NOWHERE
+
+
+def empty_urns(tables: int, dishes: int) -> Urns:
+    hooks = jnp.full(tables * _FAN + dishes, NOWHERE, jnp.int32)
+    paths = jnp.full((tables, math.ceil(math.log(tables, _FAN))), NOWHERE, jnp.int32)
+    return Urns(hooks, jnp.zeros(tables * _FAN, jnp.float32), paths)
+
+
+def hang(urns: Urns, tables: Int[Array, "n"], dishes: Int[Array, "n"]) -> Urns:
+    """Adds `tables`, with no weight yet."""
+    levels = jnp.arange(urns.path.shape[1])
+
+    def descend(state: tuple[Array, ...]) -> tuple[Array, ...]:
+        hanging, path, level, free, hook = state
+        # Of the tables that reach a free hook together, the least takes it.
+        hanging = hanging.at[free].min(tables, mode="drop", wrap_negative_indices=False)
+        holder = take(hanging, hook)
+        digit = tables >> level * _FAN_BITS & _FAN - 1
+        hook = where_or_nowhere((hook != NOWHERE) & (holder != tables), holder * _FAN + digit)
+        path = jnp.where(levels == level, hook[:, None], path)
+        return hanging, path, level + 1, if_free(hanging, hook), hook
+
+    def if_free(hanging: Array, hook: Array) -> Array:
+        return where_or_nowhere(take(hanging, hook) == NOWHERE, hook)
+
+    top = where_or_nowhere(tables != NOWHERE, len(urns.below) + dishes)
+    start = (
+        urns.table,
+        jnp.full((len(tables), len(levels)), NOWHERE),
+        jnp.int32(0),
+        if_free(urns.table, top),
+        top,
+    )
+    hanging, path, *_ = while_any(lambda state: state[-1] != NOWHERE, descend, start)
+    return Urns(hanging, urns.below, put(urns.path, tables, path))
+
+
+def reweigh(urns: Urns, tables: Int[Array, "n"], change: Float[Array, "n"]) -> Urns:
+    return urns._replace(below=add(urns.below, take(urns.path, tables, NOWHERE), change[:, None]))
+
+
+def draw(
+    seed: Seed, urns: Urns, dishes: Int[Array, "n"], weight: Callable[[Array], Array]
+) -> Int[Array, "n"]:
+    """A table for each of `dishes`, independently. `weight` gives tables' own weights."""
+
+    def descend(state: tuple[Array, ...]) -> tuple[Array, ...]:
+        seed, table, going = state
+        option = choose(seed, [*columns(take(urns.below.reshape(-1, _FAN), table)), weight(table)])
+        child = take(urns.table, where_or_nowhere(going & (option < _FAN), table * _FAN + option), NOWHERE)
+        return fold(seed, 0), jnp.where(child != NOWHERE, child, table), child != NOWHERE
+
+    top = take(urns.table, len(urns.below) + dishes, NOWHERE)
+    return while_any(lambda state: state[-1], descend, (seed, top, top != NOWHERE))[1]
