@@ -2,7 +2,7 @@
 
     python experiments/bench/text.py --workdir=runs/a --language=en
 
-The text is generated: a language's commonest words, drawn by their frequencies, with capitals and punctuation.
+The text is generated: common words drawn by their frequencies, with capitals and punctuation.
 """
 
 import csv

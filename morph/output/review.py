@@ -56,7 +56,7 @@ def concordance(model: Model, blocks: Iterable[str]) -> tuple[Counter[str], dict
     find = word_finder(model)
     counts: Counter[str] = Counter()
     examples = {}
-    for line in (line for block in blocks for line in split_lines(block)):
+    for line in (line.strip() for block in blocks for line in split_lines(block)):
         for span in find(line):
             counts[span.word] += 1
             if span.word not in examples:
@@ -66,11 +66,13 @@ def concordance(model: Model, blocks: Iterable[str]) -> tuple[Counter[str], dict
 
 
 def _context(line: str, span: Span) -> str:
-    start = line.rfind(" ", max(0, span.start - 2 * _CONTEXT), max(0, span.start - _CONTEXT)) + 1
-    start = start if span.start - start <= 2 * _CONTEXT else span.start - _CONTEXT
-    end = span.start + len(span.word) + _CONTEXT
-    end += len(line[end : end + _CONTEXT].partition(" ")[0])
-    return "… " * bool(start) + " ".join(line[start:end].split()) + " …" * (end < len(line.rstrip()))
+    start, end = max(0, span.start - _CONTEXT), span.start + len(span.word) + _CONTEXT
+    before, after = line[start : span.start], line[span.start : end]
+    if start:
+        before = "… " + before.split(" ", 1)[-1]
+    if end < len(line):
+        after = after.rsplit(" ", 1)[0] + " …"
+    return " ".join((before + after).split())
 
 
 def _check_size(counts: Mapping[str, int]) -> None:
@@ -126,10 +128,10 @@ def write_workbook(table: Sequence[Row], file: BinaryIO) -> None:
     sheet.freeze_panes = "B2"
     sheet.auto_filter.ref = f"A1:H{len(table) + 1}"
 
-    def text(value: str | None) -> Any:
+    def text(value: str) -> Any:
         """A cell that stays text, whatever it holds or is typed into it: `=la` and `-ing` are no formulas."""
-        cell = openpyxl.cell.WriteOnlyCell(sheet, value and _NOT_XML.sub("\ufffd", value))
-        cell.data_type, cell.number_format = "s", "@"
+        cell = openpyxl.cell.WriteOnlyCell(sheet, _NOT_XML.sub("\ufffd", value) or None)
+        cell.data_type, cell.number_format = "s" if value else "n", "@"
         return cell
 
     header = list(map(text, _WIDTHS))
@@ -137,8 +139,8 @@ def write_workbook(table: Sequence[Row], file: BinaryIO) -> None:
         cell.font = openpyxl.styles.Font(name="Calibri", size=11, bold=True)
     sheet.append(header)
     for word, analysis, confidence, count, example, alternatives in table:
-        left = map(text, (word, analysis, None, None))
-        sheet.append([*left, confidence, count, text(example or None), text(alternatives or None)])
+        left = map(text, (word, analysis, "", ""))
+        sheet.append([*left, confidence, count, text(example), text(alternatives)])
     notes = book.create_sheet("how to")
     for line in _HOW_TO:
         notes.append([line])

@@ -61,7 +61,7 @@ def _marked(stylist: Stylist, blocks: Iterable[str]) -> Iterator[str]:
         return [_replace(token, spans, words) for token, spans in zip(tokens, found, strict=True)]
 
     # Splitting at spaces is ten times as fast as finding words, so each token is searched only once.
-    rewritten = Memory(rewrite, megabytes=256)
+    rewritten = Memory(rewrite, megabytes=128)
     watching = bool(marker.strip())
     for block in blocks:
         if watching and marker in block:
@@ -71,7 +71,8 @@ def _marked(stylist: Stylist, blocks: Iterable[str]) -> Iterator[str]:
 
 
 def _replace(text: str, spans: list[Span], words: Iterator[str]) -> str:
-    parts, end = [], 0
+    parts: list[str] = []
+    end = 0
     for span in spans:
         parts += text[end : span.start], next(words)
         end = span.start + len(span.word)
