@@ -1,13 +1,15 @@
 """EMMA (Spiegler and Monson 2010): rename the predicted labels to gold ones, then count the overlap."""
 
+import itertools
+import math
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
 
+from morph.metrics.matching import best_matching
 from morph.metrics.pairs import Morphs, Pair
 from morph.metrics.tallies import Tally, averaged
 
-Node = TypeVar("Node", bound=Hashable)
+_TIE = 1e-9  # alternatives are paired for precision; recall only settles ties
 
 
 def emma_tallies(pairs: Sequence[Pair]) -> list[Tally]:
@@ -18,15 +20,19 @@ def emma_tallies(pairs: Sequence[Pair]) -> list[Tally]:
     ]
 
 
-def _cooccurrence(pairs: Sequence[Pair]) -> dict[tuple[str, str], float]:
-    weights: dict[tuple[str, str], float] = defaultdict(float)
+def _cooccurrence(pairs: Sequence[Pair]) -> dict[tuple[str, str], int]:
+    """In whole numbers, so that ties are exact. Of matchings that tie, the one that renames least wins."""
+    pairs = [pair for pair in pairs if pair.predicted]
+    labels = {label for pair in pairs for morphs in pair.predicted for label in morphs}
+    unit = math.lcm(*{len(pair.gold) * len(pair.predicted) for pair in pairs}) * (len(labels) + 1)
+    weights: dict[tuple[str, str], int] = defaultdict(int)
     for _, gold, predicted in pairs:
-        gold_labels = [label for morphs in gold for label in morphs]
-        for morphs in predicted:
-            for label in morphs:
-                for gold_label in gold_labels:
-                    weights[label, gold_label] += 1 / (len(gold) * len(predicted))
-    return weights
+        share = unit // (len(gold) * len(predicted))
+        for edge in itertools.product(itertools.chain(*predicted), itertools.chain(*gold)):
+            weights[edge] += share
+    return {
+        (label, gold_label): weight + (label == gold_label) for (label, gold_label), weight in weights.items()
+    }
 
 
 def _word_tally(gold: Sequence[Morphs], predicted: Sequence[Morphs]) -> Tally:
@@ -35,23 +41,12 @@ def _word_tally(gold: Sequence[Morphs], predicted: Sequence[Morphs]) -> Tally:
         for p, labels in enumerate(predicted)
         for g, gold_labels in enumerate(gold)
     }
-    precisions = {(p, g): count / len(predicted[p]) for (p, g), count in overlap.items() if count}
-    paired = best_matching(precisions).items()
-    precision = sum(precisions[p, g] for p, g in paired) / (len(predicted) or 1)
-    return averaged(precision, sum(overlap[p, g] / len(gold[g]) for p, g in paired) / len(gold))
-
-
-def best_matching(weights: Mapping[tuple[Node, Node], float]) -> dict[Node, Node]:
-    """The one-to-one matching of greatest weight. Weights are positive; any node may stay unmatched."""
-    rows, columns = (list(dict.fromkeys(edge[side] for edge in weights)) for side in (0, 1))
-    if min(len(rows), len(columns)) < 2:
-        return dict([max(weights, key=weights.__getitem__)] if weights else [])
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
-
-    row_of, column_of = ({node: i for i, node in enumerate(nodes)} for nodes in (rows, columns))
-    edges = [(row_of[a], column_of[b], weight + 1) for (a, b), weight in weights.items()]
-    edges += [(i, len(columns) + i, 1) for i in range(len(rows))]
-    i, j, values = zip(*edges, strict=True)
-    matched = min_weight_full_bipartite_matching(csr_array((values, (i, j))), maximize=True)
-    return {rows[a]: columns[b] for a, b in zip(*matched, strict=True) if b < len(columns)}
+    shares = {
+        (p, g): (count / len(predicted[p]), count / len(gold[g]))
+        for (p, g), count in overlap.items()
+        if count
+    }
+    worth = {edge: precision + _TIE * recall for edge, (precision, recall) in shares.items()}
+    paired = [shares[edge] for edge in (worth if len(worth) < 2 else best_matching(worth).items())]
+    precision, recall = sum(p for p, _ in paired), sum(r for _, r in paired)
+    return averaged(precision / (len(predicted) or 1), recall / len(gold))
