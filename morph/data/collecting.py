@@ -96,14 +96,18 @@ def _composed(analysis: Analysis) -> Analysis:
     return analysis._replace(word=word, morphs=morphs, alternatives=alternatives)
 
 
+def _size(tokens: int, kind: str, types: int) -> str:
+    return f"{tokens:,} {kind} token{'s' * (tokens > 1)} of {types:,} type{'s' * (types > 1)}"
+
+
 def _summary(corpus: Corpus, reading: Reading, unused: Sequence[Unused]) -> str:
     parts = []
     if corpus:
         example = next((analysis for analysis in corpus if len(analysis.morphs) > 1), corpus[0])
-        size = f"{len(corpus):,} analysed tokens of {len({analysis.word for analysis in corpus}):,} types"
+        size = _size(len(corpus), "analysed", len({analysis.word for analysis in corpus}))
         parts.append(f"{size}, such as {example.word[:60]} → {' '.join(example.morphs)[:80]}")
     if words := corpus.unanalysed:
-        size = f"{sum(words.values()):,} unanalysed tokens of {len(words):,} types"
+        size = _size(sum(words.values()), "unanalysed", len(words))
         parts.append(f"{size}, such as {next(iter(words))[:60]}")
     first_lines = {each.what: each.line for each in reversed(unused)}
     left_out = "".join(

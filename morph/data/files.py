@@ -19,6 +19,14 @@ MAX_EXPANSION = 200  # of gzip; text shrinks to a third or so
 MAX_WHOLE = 2**28  # bytes of XML or of a workbook, once expanded
 _FREE_EXPANSION = 2**26  # bytes; a small file may be as repetitive as it likes
 _CHUNK = 2**16
+_NOT_TEXT = {
+    b"BZh91AY": "compressed with bzip2; pipe it through bzcat, or use gzip",
+    b"\xfd7zXZ": "compressed with xz; pipe it through xzcat, or use gzip",
+    b"(\xb5/\xfd": "compressed with zstd; pipe it through zstdcat, or use gzip",
+    b"%PDF-": "a PDF document; save it as plain text",
+    b"{\\rtf": "a rich-text document; save it as plain text",
+    b"\xd0\xcf\x11\xe0": "an old or encrypted Office file; save it as .xlsx, CSV or plain text",
+}
 
 Source = str | Path | None  # None and "-" are standard input
 
@@ -45,7 +53,11 @@ def split_lines(text: str) -> list[str]:
 def chunks(source: Source) -> Iterator[bytes]:
     """The bytes of `source`, unzipped if they are gzip."""
     with _open(source) as stream:
-        if stream.peek(2)[:2] == b"\x1f\x8b":
+        start = stream.peek(1)
+        for signature, kind in _NOT_TEXT.items():
+            if start.startswith(signature):
+                raise UserError(f"{name_of(source)} is {kind}.")
+        if start.startswith(b"\x1f\x8b"):
             yield from _unzipped(stream, name_of(source))
         else:
             yield from iter(lambda: stream.read1(_CHUNK), b"")
@@ -92,14 +104,19 @@ class _Counted:
 
 def _unzipped(stream: io.BufferedReader, name: str) -> Iterator[bytes]:
     packed: Any = _Counted(stream)
+    held: list[bytes] = []  # unzipping is far quicker than parsing, so what may yet be refused waits here
     try:
         with gzip.GzipFile(fileobj=packed, mode="rb") as file:
             while chunk := file.read(_CHUNK):
-                if file.tell() > max(_FREE_EXPANSION, MAX_EXPANSION * packed.size):
+                held.append(chunk)
+                if file.tell() <= MAX_EXPANSION * packed.size:
+                    yield from held
+                    held = []
+                elif file.tell() > _FREE_EXPANSION:
                     raise UserError(
                         f"{name} expands over {MAX_EXPANSION} times; if it is text, unzip it first."
                     )
-                yield chunk
+        yield from held
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise UserError(f"{name} is a damaged gzip file ({error}); copy it again.") from error
 

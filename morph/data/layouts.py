@@ -1,5 +1,6 @@
 """Recognises a file's layout from its start. The order of the rules here is that of docs/formats.md."""
 
+import dataclasses
 import itertools
 import re
 from collections.abc import Iterator
@@ -21,10 +22,18 @@ from morph.data.formats import (
     workbooks,
 )
 from morph.data.formats.entries import Reading, TextFile
-from morph.errors import UserError
 
 _SAMPLE_CHARACTERS = 2**17
 _XML = re.compile(r"\s*<(?:\?xml\s|!DOCTYPE\s|!--|document[\s>])")
+_JSON = re.compile(r'\[?\s*\{\s*"[^"\t]*"\s*:|"word"\s*:')
+_READERS = {  # any other text format is a table
+    "jsonl": predictions.read_json_lines,
+    "toolbox": toolbox.read,
+    "hunspell": wordlists.read_hunspell,
+    "farasa": tagged.read_farasa,
+    "words": wordlists.read_list,
+    "text": wordlists.read_text,
+}
 
 
 def open_source(source: str, config: ReadConfig, flag: str) -> Reading:
@@ -39,7 +48,7 @@ def open_source(source: str, config: ReadConfig, flag: str) -> Reading:
     data = files.chunks(source if source == "-" else path)
     first = next(data, b"")
     data = itertools.chain([first], data)
-    format = _binary_format(first, name) if config.format == "auto" else config.format
+    format = _binary_format(first) if config.format == "auto" else config.format
     if format in ("xlsx", "flextext"):
         return (workbooks if format == "xlsx" else flex).read(files.whole(data, name), name, config)
     encoding = config.encoding or named.encoding_of(source) or wordlists.hunspell_encoding(path)
@@ -48,9 +57,7 @@ def open_source(source: str, config: ReadConfig, flag: str) -> Reading:
     return _read_text(TextFile(name, config, head, itertools.chain(head, lines)))
 
 
-def _binary_format(start: bytes, name: str) -> str | None:
-    if start.startswith(b"\xd0\xcf\x11\xe0"):
-        raise UserError(f"{name} is an old or encrypted Office file; save it as .xlsx or as CSV.")
+def _binary_format(start: bytes) -> str | None:
     if start.startswith(b"PK\x03\x04"):
         return "xlsx"
     return "flextext" if _XML.match(webencodings.decode(start[:1000], "utf-8")[0]) else None
@@ -70,29 +77,25 @@ def _read_text(file: TextFile) -> Reading:
     if not sample:
         return wordlists.read_list(file)
     format = _marked_format(file) if config.format == "auto" else config.format
-    if format in (None, "table", "cldf"):
-        surely = bool(format or config.word_column or config.analysis_column or config.divider)
-        if separator := separators.recognise(file, surely=surely):
-            return tables.read_text(file, separator)
-        format = "text" if wordlists.is_text(sample) else "words"
-    if format in tagged.FORMATS:
-        return tagged.read(file, format)
-    return {
-        "jsonl": predictions.read_json_lines,
-        "toolbox": toolbox.read,
-        "hunspell": wordlists.read_hunspell,
-        "words": wordlists.read_list,
-        "text": wordlists.read_text,
-    }[str(format)](file)
+    if format in _READERS:
+        return _READERS[format](file)
+    file = file._replace(config=dataclasses.replace(config, format=format))
+    surely = format != "auto" or bool(config.word_column or config.analysis_column or config.divider)
+    if separator := separators.recognise(file, surely=surely):
+        return tables.read_text(file, separator)
+    return _READERS["text" if wordlists.is_text(sample) else "words"](file)
 
 
-def _marked_format(file: TextFile) -> str | None:
-    """The formats that show themselves by marks of their own."""
+def _marked_format(file: TextFile) -> str:
+    """The formats that show themselves by marks of their own; "auto" for the rest."""
     sample = file.sample()
-    if re.match(r'\{\s*"[^"\t]*"\s*:', sample[0]):
+    if any(map(_JSON.match, sample[:3])):
         return "jsonl"
     if toolbox.recognise(sample) or file.config.word_marker or file.config.morph_marker:
         return "toolbox"
     if wordlists.is_hunspell(file):
         return "hunspell"
-    return None if file.config.analysis_column or file.config.divider else tagged.recognise(sample)
+    if sample[0].startswith(tagged.FARASA_HEADER):
+        return "farasa"
+    alone = [("", line) for line in sample]  # Ukwabelana has a list of analyses without their words
+    return "ukwabelana" if tagged.recognise(alone) == "ukwabelana" else "auto"

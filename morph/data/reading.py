@@ -44,7 +44,8 @@ def read_analysed(source: Sources, config: ReadConfig = _DEFAULT, *, flag: str =
     if corpus.format == "review":
         raise UserError(f"{corpus.source} has no ticked or corrected row; put an x in the column ok.")
     raise UserError(
-        f'{corpus.source} has no analyses; expected word<TAB>morphemes. For a plain word list, use "morph induce".'
+        f"{corpus.source} has no analyses; expected word<TAB>morphemes. "
+        'For a plain word list, use "morph induce".'
     )
 
 
@@ -59,7 +60,7 @@ def read_words(source: Sources, config: ReadConfig = _DEFAULT, *, flag: str = "e
 def word_blocks(source: Source | None, config: ReadConfig = _DEFAULT) -> Iterator[list[str]]:
     """The words of `source` as typed and in order, a few at a time; "" stands for a blank line.
 
-    On standard input nothing is guessed unless `config` asks for it, and words come as soon as their lines do.
+    On standard input nothing is guessed unless `config` asks for it, and a word comes as soon as its line.
     """
     name = "-" if source is None else os.fspath(source)
     if name == "-" and dataclasses.replace(config, encoding=None) == _DEFAULT:

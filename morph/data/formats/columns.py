@@ -23,7 +23,7 @@ _WORD_NAMES = ("word", "wordform", "form", "token", "primarytext", "surface", "s
 _ANALYSIS_NAMES = ("segmentation", "analysis", "analyse", "morpheme", "morph", "segment", "segmented",
                    "analyzedword", "parse")  # fmt: skip
 _COUNT_NAMES = ("count", "frequency", "freq")
-_PROBABILITY = re.compile(r"0[.,]\d+|1[.,]0+")
+_PROBABILITY = re.compile(r"0[.,]\d+|1[.,]0+|\d(?:[.,]\d+)?[eE]-\d+")
 _MOST_TITLE_ROWS = 30
 
 
@@ -81,7 +81,7 @@ def header_row(rows: Sequence[Row], config: ReadConfig) -> int | None:
 
 
 def _loose_header_row(rows: Sequence[Row], spreadsheet: bool) -> int | None:
-    """The first full row, if it does not look like data and has a known name, capitals or a spreadsheet."""
+    """The first full row, if it is no word with its analysis, and has a known name or stands out."""
     filled = {index: cells for index, row in enumerate(rows) if (cells := list(filter(None, row)))}
     least = min(2, max(map(len, filled.values()), default=0))
     index = next((index for index, cells in filled.items() if len(cells) >= least), None)
@@ -90,9 +90,13 @@ def _loose_header_row(rows: Sequence[Row], spreadsheet: bool) -> int | None:
     cells, rest = filled[index], rows[index + 1 :]
     if _named(cells, _WORD_NAMES + _ANALYSIS_NAMES):
         return index if spreadsheet or least > 1 else None
-    undivided = all(cell.isalpha() for cell in cells) and spreadsheet
-    titled = all(cell[0].isupper() for cell in cells)
-    return index if (undivided or titled) and (related_columns(rest) or is_counted(rest)) else None
+    undivided = spreadsheet and all(map(str.isalpha, cells))
+    stands_out = undivided or (_is_titled(cells) and not any(map(_is_titled, filter(any, rest))))
+    return index if stands_out and (related_columns(rest) or is_counted(rest)) else None
+
+
+def _is_titled(row: Row) -> bool:
+    return all(cell[0].isupper() and cell.replace(" ", "").isalpha() for cell in row if cell)
 
 
 def _named(header: Row, names: Sequence[str]) -> list[int]:

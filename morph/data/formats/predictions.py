@@ -13,12 +13,11 @@ def best_only(entries: Iterable[Entry]) -> Iterator[Entry]:
     """Keeps the first of a word's ranked analyses. Where that line comes again, another token starts."""
     best = None
     for entry in entries:
-        if not isinstance(entry, Analysis) or entry.confidence is None:
-            best = None
-        elif best and best.word == entry.word and (best.morphs, best.roles) != (entry.morphs, entry.roles):
-            entry = Unused("later lines of n-best lists")
-        else:
-            best = entry
+        if isinstance(entry, Analysis) and entry.confidence is not None:
+            if best and best.word == entry.word and (best.morphs, best.roles) != (entry.morphs, entry.roles):
+                entry = Unused("later lines of n-best lists")
+            else:
+                best = entry
         yield entry
 
 

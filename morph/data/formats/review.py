@@ -11,10 +11,10 @@ from morph.data.formats.wordlists import count_in
 from morph.errors import UserError
 
 # A spreadsheet saved as CSV spells its booleans in the user's language.
-_TICKS = {"x", "х", "×", "✓", "✔", "✅", "☑", "√", "v", "+", "1", "ok", "y", "yes", "ja", "oui", "si", "sí", "sim",
-          "да", "true", "wahr", "vrai", "verdadero", "verdadeiro", "истина"}  # fmt: skip
-_NO_TICKS = {"", "?", "-", "✗", "✘", "❌", "☐", "0", "n", "no", "nein", "non", "não", "нет", "false", "falsch",
-             "faux", "falso", "ложь"}  # fmt: skip
+_TICKS = {"x", "х", "×", "✓", "✔", "✅", "☑", "√", "v", "+", "1", "ok", "y", "yes", "ja", "oui", "si", "sí",
+          "sim", "да", "true", "wahr", "vrai", "verdadero", "verdadeiro", "истина"}  # fmt: skip
+_NO_TICKS = {"", "?", "-", "✗", "✘", "❌", "☐", "0", "n", "no", "nein", "non", "não", "нет", "false",
+             "falsch", "faux", "falso", "ложь"}  # fmt: skip
 
 
 class Marks(NamedTuple):
@@ -37,8 +37,9 @@ def entries(
     for line, row in rows:
         word, correction = row[columns.word or 0], row[marks.correction]
         if correction:
-            own = Notation.of([(word, correction)])  # typed by hand, so perhaps with another divider
-            analysis = (own if own.divider and not notation.literal else notation).analyse(word, correction)
+            # Typed by hand, so it has its own divider, and says nothing of roles unless it has marks.
+            own = notation if notation.literal else Notation.of([(word, correction)])
+            analysis = own.analyse(word, correction)
         else:
             ticked = _is_ticked(row[marks.ok], f"{name}:{line}")
             analysis = notation.analyse(word, row[columns.analysis or 0] if ticked else "")

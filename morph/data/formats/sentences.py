@@ -3,6 +3,7 @@
 import bisect
 import itertools
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 
 import regex
@@ -13,6 +14,12 @@ from morph.data.formats.notation import Example, Notation
 _APOSTROPHES = "'’‘"
 _MARKS = ("-", "=", "~")
 _PUNCTUATION = regex.compile(r"\p{P}")
+_WIDTHS: tuple[Callable[[str], int], ...] = (
+    lambda text: len(text.encode()),  # Toolbox counts bytes
+    lambda text: len(_decomposed(text).encode()),  # and its file may have been composed since
+    len,
+    lambda text: sum(not unicodedata.combining(character) for character in text),  # people count letters
+)
 _FAILED = "*"  # Toolbox puts it before whatever it could not parse
 
 
@@ -20,7 +27,9 @@ def entries(
     text: str, analysed: str, line: int, notation: Notation, *, columns: bool = False
 ) -> Iterator[Entry]:
     """With `columns`, the two lines may be lined up with spaces, as Toolbox lines them up."""
-    pairs = (_by_columns(text, analysed) if columns else None) or _by_count(text, analysed, notation.divider)
+    pairs = _by_count(text, analysed, notation.divider)
+    if columns and ("  " in text or "  " in analysed):  # without padding, tokens line up only by chance
+        pairs = _by_columns(text, analysed) or (None if pairs is None or _has_slipped(pairs) else pairs)
     if pairs is None:
         if analysed.strip():
             yield Unused("lines whose tiers do not align", line)
@@ -67,11 +76,21 @@ def _joined(tokens: Sequence[str], marks: tuple[str, ...]) -> list[str]:
     return [" ".join(group) for group in groups]
 
 
+def _has_slipped(pairs: Sequence[Example]) -> bool:
+    """Whether two words in a row share no letter with their analyses."""
+    apart = [
+        set(_decomposed(word).lower()).isdisjoint(filter(str.isalpha, _decomposed(cell).lower()))
+        for word, cell in pairs
+    ]
+    return any(map(all, itertools.pairwise(apart)))
+
+
+def _decomposed(text: str) -> str:
+    return unicodedata.normalize("NFD", text)
+
+
 def _by_columns(text: str, analysed: str) -> list[Example] | None:
-    """Toolbox counts bytes, and people count characters."""
-    if "  " not in text.strip() and "  " not in analysed.strip():
-        return None  # not padded, so tokens that line up do so by chance
-    for width in (lambda part: len(part.encode()), len):
+    for width in _WIDTHS:
         words, morphs = _placed(text, width), _placed(analysed, width)
         starts = list(words)
         cells: dict[int, list[int]] = {}

@@ -37,6 +37,7 @@ def recognise(file: TextFile, *, surely: bool = False) -> Separator | None:
     headed = (each for each, rows in tables.items() if header_row(rows, file.config) is not None)
     usual = [each for each, rows in tables.items() if 2 * sum(len(row) > 1 for row in rows) > len(rows)]
     likely = [each for each in tables if each == tab or each in usual or is_csv(file)]
+    likely = [tab] if tab in usual else likely
     filled = (each for each in likely if related_columns(tables[each]) or is_counted(tables[each]))
     if found := next(itertools.chain(headed, filled), tab if tab in usual else None):
         return found
@@ -60,7 +61,7 @@ def _sample_rows(sample: list[str], separator: Separator) -> list[Row]:
     rows: list[Row] = []
     try:
         for _, row in numbered_rows(sample, separator, ""):
-            rows.append(row)  # noqa: PERF401
+            rows.append(row)
     except UserError:
         pass  # the sample may end inside quotes; a real fault is met again when the file is read
     return rows

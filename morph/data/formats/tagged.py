@@ -1,62 +1,39 @@
-"""Published corpora whose morphs bear tags. Each has a word, a tab and an analysis on a line."""
+"""Published corpora whose morphs bear tags: Morpho Challenge, Chipmunk, Ukwabelana and Farasa."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from morph.data.analysis import Analysis
-from morph.data.formats.entries import Entry, Gap, Reading, TextFile, Unused, Word
+from morph.data.formats.entries import Entry, Reading, TextFile, Unused
+from morph.data.formats.notation import Example
 
-_FARASA_HEADER = "refTok(Farasa)"
-_SIGNS = {  # what most lines of each have after the word, in the order they are tried
-    "chipmunk": re.compile(r"\t\S+:\S*\b(?:ROOT|PREFIX|SUFFIX|UNK)\b"),
-    "morphochallenge": re.compile(r"\t[^\s:]+:[^\s:]+(?: [^\s:]+:[^\s:]+)*$"),
-    "ukwabelana": re.compile(r"(?:\t|^)(?:[^\s<>]+<[a-z][a-z0-9]*>)+(?:,|$)"),
-    "labels": re.compile(r"\t(?:.* )?(?:\S+_[A-Z]\b|\+[A-Z0-9])"),
+Parsed = tuple[tuple[str, ...], tuple[str, ...]]  # morphs, and their roles if all are known
+
+FARASA_HEADER = "refTok(Farasa)"
+_SIGNS = {  # how most analyses of each begin, in the order they are tried
+    "chipmunk": re.compile(r"\S+:\S*\b(?:ROOT|PREFIX|SUFFIX|UNK)\b"),
+    "morphochallenge": re.compile(r"[^\s:]+:\S+(?:$|\s[^\s:]+:)"),
+    "ukwabelana": re.compile(r"(?:[^\s<>]+<[a-z][a-z0-9]*>)+(?:,|$)"),
+    "labels": re.compile(r".*(?:\w_[A-Z]\b|\s\+[A-Z0-9])"),
 }
 _CHIPMUNK_ROLES = {"ROOT": "stem", "PREFIX": "prefix", "SUFFIX": "suffix"}
-FORMATS = (*_SIGNS, "farasa")
 
 
-def recognise(sample: list[str]) -> str | None:
-    if sample[0].startswith(_FARASA_HEADER):
-        return "farasa"
-    lines = [line[:300].rpartition(" ")[0] if len(line) > 300 else line for line in sample]
-    plain = [line for line in lines if "\t" not in line or not re.match(r"[^\t]*[:<_+]|[A-Z]+\t", line)]
+def recognise(examples: Sequence[Example]) -> str | None:
+    """A mark is no sign of a tag if the word has it too, and nor are capitals."""
+    cells = [cell[:300] for word, cell in examples if not word.isupper() and set(word).isdisjoint(":<_+")]
     found = (
-        name for name, sign in _SIGNS.items() if 2 * sum(map(bool, map(sign.search, plain))) > len(lines)
+        name for name, sign in _SIGNS.items() if 2 * sum(map(bool, map(sign.match, cells))) > len(examples)
     )
     return next(found, None)
 
 
-def read(file: TextFile, format: str) -> Reading:
-    rows = ((number, *_cells(line)) for number, line in enumerate(file.lines, 1))
-    if format == "farasa":
-        return Reading(format, _farasa(rows))
-    if format == "chipmunk":
-        return Reading(format, _merged(_entries(rows, _chipmunk)))
-    if format == "ukwabelana":  # its list of analyses has no column of words
-        rows = ((n, a, b) if b else (n, "".join(_ukwabelana(a)[0]), a) for n, a, b in rows)
-    parse = {"labels": _labels, "morphochallenge": _morphochallenge, "ukwabelana": _ukwabelana}[format]
-    return Reading(format, _entries(rows, parse))
-
-
-def _cells(line: str) -> tuple[str, str]:
-    word, cell, *_ = *line.split("\t"), ""
-    return word.strip(), cell.strip()
-
-
-Rows = Iterable[tuple[int, str, str]]
-Parsed = tuple[tuple[str, ...], tuple[str, ...]]  # morphs and their roles
-
-
-def _entries(rows: Rows, parse: Callable[[str], Parsed]) -> Iterator[Entry]:
-    for line, word, cell in rows:
-        options = [option for text in cell.split(", ") if (option := parse(text))[0]]
-        if word and options:
-            first, *others = dict.fromkeys(morphs for morphs, _ in options)
-            yield Analysis(word, first, roles=options[0][1], alternatives=tuple(others))
-        else:
-            yield Gap(word, line) if word else Unused("analyses of no word", line) if cell else Word("")
+def analyse(format: str, word: str, cell: str) -> Analysis:
+    options = [option for text in re.split(r",\s", cell) if (option := PARSERS[format](text))[0]] or [
+        ((), ())
+    ]
+    first, *others = dict.fromkeys(morphs for morphs, _ in options)
+    return Analysis(word, first, roles=options[0][1], alternatives=tuple(others))
 
 
 def _labels(text: str) -> Parsed:
@@ -81,26 +58,35 @@ def _chipmunk(text: str) -> Parsed:
     return tuple(morphs), tuple(roles) if all(roles) else ()
 
 
-def _merged(entries: Iterable[Entry]) -> Iterator[Entry]:
+PARSERS: dict[str, Callable[[str], Parsed]] = {
+    "chipmunk": _chipmunk,
+    "morphochallenge": _morphochallenge,
+    "ukwabelana": _ukwabelana,
+    "labels": _labels,
+}
+
+
+def repeats_as_alternatives(entries: Iterable[Entry]) -> Iterator[Entry]:
     """Makes a word's later lines alternatives to its first."""
-    analyses: dict[str, Analysis] = {}
+    lines: dict[str, list[Analysis]] = {}
     for entry in entries:
-        if not isinstance(entry, Analysis):
+        if isinstance(entry, Analysis):
+            lines.setdefault(entry.word, []).append(entry)
+        else:
             yield entry
-            continue
-        first = analyses.setdefault(entry.word, entry)
-        if entry.morphs not in (first.morphs, *first.alternatives):
-            analyses[entry.word] = first._replace(alternatives=(*first.alternatives, entry.morphs))
-    yield from analyses.values()
+    for analyses in lines.values():
+        _, *others = dict.fromkeys(analysis.morphs for analysis in analyses)
+        yield analyses[0]._replace(alternatives=tuple(others))
 
 
-def _farasa(rows: Rows) -> Iterator[Entry]:
-    for line, segments, _ in rows:
-        if not segments or segments.startswith(_FARASA_HEADER):
-            continue
-        if not any(map(str.isalpha, segments)):
-            yield Unused("tokens without a letter", line)
-            continue
-        # The file lacks the written word. The article loses its alif after li-, and its lam too before another.
-        written = re.sub(r"(?<![^+])ل\+ال\+ل?", "لل", segments)
-        yield Analysis(written.replace("+", ""), tuple(filter(None, segments.split("+"))))
+def read_farasa(file: TextFile) -> Reading:
+    cells = enumerate((line.partition("\t")[0].strip() for line in file.lines), 1)
+    return Reading("farasa", (_farasa(cell, line) for line, cell in cells if cell not in ("", FARASA_HEADER)))
+
+
+def _farasa(segments: str, line: int) -> Entry:
+    if not any(map(str.isalpha, segments)):
+        return Unused("tokens without a letter", line)
+    # The file lacks the written word. After li- the article loses its alif, and before a lam all of itself.
+    written = re.sub(r"(?<![^+])ل\+ال\+ل?", "لل", segments).replace("+", "")
+    return Analysis(written, tuple(segments.replace("+", " ").split()))

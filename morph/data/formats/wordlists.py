@@ -8,7 +8,7 @@ from pathlib import Path
 from morph.data.formats.entries import Entry, Reading, TextFile, Word
 
 _WHOLE = r"\d{1,3}(?:[,.'’\u00a0\u202f]\d{3}){1,4}|\d{1,15}"
-_COUNT = rf"(?:{_WHOLE}|\d{{1,15}}[.,]\d+)"
+_COUNT = rf"(?:{_WHOLE}|\d{{1,15}}(?:[.,]\d+)?(?:[eE][-+]?\d\d?)?)"
 _COUNTED = {
     "counts after": re.compile(rf"(?P<word>.*\S)\s+(?P<count>{_COUNT})"),
     "counts before": re.compile(rf"(?P<count>{_COUNT})\s+(?P<word>.+)"),
@@ -19,8 +19,8 @@ _HUNSPELL_WORD = re.compile(r"(?:\\/|[^/\t\r\n ]| (?!\w\w:))*+")
 
 def count_in(cell: str) -> int:
     """At least 1, since the word is there."""
-    if cell.isdecimal() and len(cell) < 16:
-        return int(cell) or 1
+    if not cell or (cell.isdecimal() and len(cell) < 16):
+        return int(cell or 1) or 1
     if re.fullmatch(_WHOLE, cell := cell.replace(" ", "'")):
         return int(re.sub(r"\D", "", cell)) or 1
     return round(float(cell.replace(",", "."))) or 1 if re.fullmatch(_COUNT, cell) else 1
