@@ -7,6 +7,7 @@ The text is generated: common words drawn by their frequencies, with capitals an
 
 import csv
 import itertools
+import os
 import resource
 import subprocess
 import sys
@@ -48,18 +49,24 @@ def generate(path: Path) -> None:
             file.writelines(f"{' '.join(line).capitalize()}.\n" for line in lines)
 
 
-def row(what: str, start: float, **more: float) -> dict[str, object]:
-    seconds = time.perf_counter() - start
+def clocks() -> np.ndarray:
+    """Seconds on the wall, and of CPU in this process and its children."""
+    return np.array([time.perf_counter(), sum(os.times()[:4])])
+
+
+def row(what: str, start: np.ndarray, **more: float) -> dict[str, object]:
+    seconds, cpu_seconds = clocks() - start
     return {
         "what": what,
         "tokens": TOKENS.value,
         "seconds": round(seconds, 2),
+        "cpu_seconds": round(cpu_seconds, 2),
         "tokens_per_second": round(TOKENS.value / seconds),
     } | more
 
 
 def time_command(text: Path) -> dict[str, object]:
-    start = time.perf_counter()
+    start = clocks()
     arguments = ["segment", f"--workdir={WORKDIR.value}", "--text", f"--input={text}", f"--output={text}.out"]
     subprocess.run([sys.executable, "-m", "morph", *arguments], check=True)
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (
@@ -77,7 +84,7 @@ def time_python(model: morph.Model, text: Path) -> Iterator[dict[str, object]]:
     count = sum(1 for _ in blocks())
     segmented = segment_text(model, itertools.chain(blocks(), blocks()), SegmentConfig(text=True))
     for what in ("python, new vocabulary", "python, known vocabulary"):
-        start = time.perf_counter()
+        start = clocks()
         with text.with_suffix(".out").open("w", encoding="utf-8") as file:
             file.writelines(itertools.islice(segmented, count))
         yield row(what, start)
@@ -94,7 +101,7 @@ def time_tokenizer(model: morph.Model, text: Path) -> dict[str, object]:
     ]
     cuts = [on_surface(model.orthography, analysis).morphs for analysis in morph.segment(model, new)]
     agreement = np.mean([tokenizer.morphs(word) == morphs for word, morphs in zip(new, cuts, strict=True)])
-    start, lines = time.perf_counter(), files.lines(text)
+    start, lines = clocks(), files.lines(text)
     while batch := list(itertools.islice(lines, 256)):
         tokenizer.encode(batch)
     return row("tokenizer", start, agreement=round(float(agreement), 3))

@@ -128,10 +128,11 @@ def _review(paths: Paths, config: SegmentConfig, reading: ReadConfig, hardware: 
     extras.require("openpyxl", "linguist")
     with whole_file(output, overwrite=False) as file:
         model = _load(paths, hardware)
-        if config.text:
+        corpus = None if config.text else data.read_words(paths.input, reading)
+        if corpus is None or (corpus.format == "text" and Path(paths.input).is_file()):
             counts, examples = review.concordance(model, _text(paths.input, reading))
         else:
-            counts, examples = data.read(paths.input, reading).words, {}
+            counts, examples = corpus.words, {}
         rows = review.rows(model, counts, examples, config)
         review.write_workbook(rows, file)
     log.info(

@@ -72,8 +72,9 @@ def _groups(model: Model) -> list[Group]:
 
 def _test(model: Model, gold: Sequence[Analysis]) -> Test:
     predicted = api.segment(model, [analysis.word for analysis in gold])
-    scores = evaluate(gold, predicted, metrics=("accuracy", "morpheme"))
-    shown = {"accuracy": f"{scores['accuracy']:.4f}", "morpheme F": f"{scores['morpheme']['f']:.4f}"}
+    metric = "morpheme" if isinstance(model.config, TrainConfig) else "boundary"  # as each field reports
+    scores = evaluate(gold, predicted, metrics=("accuracy", metric))
+    shown = {"accuracy": f"{scores['accuracy']:.4f}", f"{metric} F": f"{scores[metric]['f']:.4f}"}
     return Test(len(gold), shown, by_kind(model.orthography, gold, predicted))
 
 

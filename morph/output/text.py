@@ -2,6 +2,7 @@
 
 import json
 import logging
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -26,8 +27,9 @@ class Span(NamedTuple):
 def word_finder(model: Model) -> Callable[[str], list[Span]]:
     """Gives a function that finds the words of a text which `model` has something to say about."""
     seen = {word for morpheme in model.morphemes for word in morpheme.examples}
-    alphabet = set(filter(str.isalpha, "".join(seen)))
-    alphabet |= set("".join(alphabet).swapcase())
+    known = "".join(set("".join(seen)))
+    alphabet = set(filter(str.isalpha, known + known.swapcase()))
+    alphabet |= set(filter(str.isalpha, unicodedata.normalize("NFD", "".join(alphabet))))
     # An apostrophe at a word's edge is a quotation mark, unless the language writes one there.
     opening = "" if any(word[0] in _APOSTROPHES for word in seen) else _APOSTROPHES
     closing = "" if any(word[-1] in _APOSTROPHES for word in seen) else _APOSTROPHES

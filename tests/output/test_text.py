@@ -1,4 +1,5 @@
 import json
+import unicodedata
 
 import pytest
 from hypothesis import given
@@ -6,7 +7,7 @@ from hypothesis import strategies as st
 
 from morph.config.segment import SegmentConfig
 from morph.output.memory import Memory
-from morph.output.text import segment_text
+from morph.output.text import segment_text, word_finder
 
 PIECES = [
     "Unhappiness",
@@ -87,3 +88,8 @@ def test_a_full_memory_forgets_and_stays_right():
     assert upper(["a", "b", "a"]) + upper(["b"]) == list("ABAB")
     assert upper(list("cdefghij")) + upper(["a"]) == list("CDEFGHIJA")
     assert asked == list("abcdefghija")
+
+
+def test_decomposed_syllables_are_still_known_letters(make_model):
+    typed = unicodedata.normalize("NFD", "한국어")
+    assert [span.word for span in word_finder(make_model(words=["한국어"]))(typed)] == [typed]
