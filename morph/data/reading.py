@@ -80,7 +80,7 @@ def word_blocks(source: Source | None, config: ReadConfig = _DEFAULT) -> Iterato
 
 
 def _corpora(source: Sources, config: ReadConfig, flag: str, need: Need) -> list[Corpus]:
-    names = map(os.fspath, [source] if isinstance(source, str | os.PathLike) else source)
+    names = [os.fspath(each) for each in ([source] if isinstance(source, str | os.PathLike) else source)]
     return [collect(layouts.open_source(name, config, flag), files.name_of(name), need) for name in names]
 
 

@@ -8,8 +8,9 @@ from typing import Any, BinaryIO, NamedTuple
 
 import regex
 
-from morph import api, extras
+from morph import extras
 from morph.config.segment import SegmentConfig
+from morph.data.alphabet import fits
 from morph.data.analysis import Analysis
 from morph.data.files import split_lines
 from morph.errors import UserError
@@ -85,7 +86,7 @@ def rows(
 ) -> list[Row]:
     """A row for each word, least sure first. `Walked` and `walked` share one."""
     _check_size(counts)
-    usable = {word: count for word, count in counts.items() if api.fits(word) and not _NOT_XML.search(word)}
+    usable = {word: count for word, count in counts.items() if fits(word) and not _NOT_XML.search(word)}
     if len(usable) < len(counts):
         log.warning("Left out %d word(s) too long or with control characters.", len(counts) - len(usable))
     totals: Counter[str] = Counter()

@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from morph import api
 from morph.config.segment import SegmentConfig
+from morph.data.alphabet import fits
 from morph.data.files import split_lines
 from morph.data.text import WORD
 from morph.model import Model
@@ -38,7 +38,7 @@ def word_finder(model: Model) -> Callable[[str], list[Span]]:
         spans = []
         for match in WORD.finditer(text):
             word = (match[1] or "").lstrip(opening)
-            if not alphabet.isdisjoint(word) and api.fits(word):
+            if not alphabet.isdisjoint(word) and fits(word):
                 spans.append(Span(match.end() - len(word), word.rstrip(closing)))
         return spans
 

@@ -96,7 +96,8 @@ class Notation:
 
     def _dividers(self, word: str, text: str) -> str:
         extra = "".join(mark for mark in _COMMON if mark in text and mark not in word)
-        if self.spaced and (" " in text or "".join(_split(text, extra)).lower() != word.lower()):
+        spelled = "".join(morph for morph in _split(text, extra) if not is_empty(morph, word))
+        if self.spaced and (" " in text or spelled.lower() != word.lower()):
             return ""
         return extra + self.divider.strip("@")
 

@@ -60,7 +60,7 @@ def _by_count(text: str, analysed: str, divider: str) -> list[Example] | None:
     marks = ("@@",) if divider == "@@" else (*_MARKS, *divider)
     for cells in (_joined(tokens, marks), tokens):
         for wanted in (_has_letter, bool):
-            kept_words, kept_cells = list(filter(wanted, words)), list(filter(wanted, cells))
+            kept_words, kept_cells = ([token for token in tier if wanted(token)] for tier in (words, cells))
             if len(kept_words) == len(kept_cells):
                 return list(zip(kept_words, kept_cells, strict=True))
     return None
@@ -78,11 +78,12 @@ def _joined(tokens: Sequence[str], marks: tuple[str, ...]) -> list[str]:
 
 def _has_slipped(pairs: Sequence[Example]) -> bool:
     """Whether two words in a row share no letter with their analyses."""
-    apart = [
-        set(_decomposed(word).lower()).isdisjoint(filter(str.isalpha, _decomposed(cell).lower()))
-        for word, cell in pairs
-    ]
+    apart = [_letters(word).isdisjoint(_letters(cell)) for word, cell in pairs]
     return any(map(all, itertools.pairwise(apart)))
+
+
+def _letters(text: str) -> set[str]:
+    return {letter for letter in _decomposed(text).lower() if letter.isalpha()}
 
 
 def _decomposed(text: str) -> str:

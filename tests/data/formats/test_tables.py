@@ -17,6 +17,7 @@ TWO = [("walked", "walk ed"), ("redoing", "re do ing")]
         "walked\twalk +ed\nredoing\tre+ do +ing",
         "walked\twalk\u00a0ed\nredoing\tre\u3000do ing",
         "walked\twalk-ed\nredoing\tre do ing",
+        "walked\twalk-ed-∅\nredoing\tre do ing",
         "walked walk ed\nredoing re do ing",
         "walked,walk-ed\nredoing,re-do-ing",
         "walk ed;walked\nre do ing;redoing",
