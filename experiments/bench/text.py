@@ -18,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 import wordfreq
-from absl import app, flags
+from absl import app, flags, logging
 
 import morph
 from morph.config.segment import SegmentConfig
@@ -108,6 +108,7 @@ def time_tokenizer(model: morph.Model, text: Path) -> dict[str, object]:
 
 
 def main(_: list[str]) -> None:
+    logging.set_verbosity(logging.WARNING)
     with tempfile.TemporaryDirectory() as folder:
         generate(text := Path(folder) / "text.txt")
         rows = [time_command(text)]
