@@ -12,7 +12,7 @@ import logging
 import os
 import stat
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO, TypeVar
@@ -128,15 +128,25 @@ def _review(paths: Paths, config: SegmentConfig, reading: ReadConfig, hardware: 
     extras.require("openpyxl", "linguist")
     with whole_file(output, overwrite=False) as file:
         model = _load(paths, hardware)
-        corpus = None if config.text else data.read_words(paths.input, reading)
-        if corpus is None or (corpus.format == "text" and Path(paths.input).is_file()):
-            counts, examples = review.concordance(model, _text(paths.input, reading))
-        else:
-            counts, examples = corpus.words, {}
-        rows = review.rows(model, counts, examples, config)
+        rows = review.rows(model, *_counts_and_examples(model, paths.input, config, reading), config)
         review.write_workbook(rows, file)
     log.info(
         '%s: %d words, least sure first. Fill in "ok" or "correction", and give it to --data.',
         output,
         len(rows),
     )
+
+
+def _counts_and_examples(
+    model: "Model", source: str, config: SegmentConfig, reading: ReadConfig
+) -> tuple[Mapping[str, int], Mapping[str, str]]:
+    from morph.output.review import concordance
+
+    if config.text:
+        return concordance(model, _text(source, reading))
+    corpus = data.read_words(source, reading)
+    if not Path(source).is_file():  # a pipe cannot be read twice
+        return corpus.words, {}
+    if corpus.format == "text":
+        return concordance(model, _text(source, reading))
+    return corpus.words, concordance(model, data.sentences(source, reading))[1]

@@ -37,7 +37,7 @@ def collect(reading: Reading, name: str, need: Need) -> Corpus:
             analyses.append(entry)
         elif isinstance(entry, Unused):
             unused.append(entry)
-        else:
+        elif isinstance(entry, Doubt):
             _voice(entry, name, need)
     words = _composed_words(typed, tokens)
     usable = Corpus(

@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 import logging
 import os
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -12,7 +13,7 @@ from morph.config.read import ReadConfig
 from morph.data import files, layouts
 from morph.data.analysis import Analysis, Corpus
 from morph.data.collecting import Need, collect
-from morph.data.formats.entries import Gap, Word
+from morph.data.formats.entries import Gap, Sentence, Word
 from morph.data.orthography import Orthography
 from morph.data.text import WORD
 from morph.errors import UserError
@@ -77,6 +78,12 @@ def word_blocks(source: Source | None, config: ReadConfig = _DEFAULT) -> Iterato
         log.info("Taking the words of %s, read as %s.", files.name_of(name), reading)
     while batch := list(itertools.islice(words, _BLOCK)):
         yield [word if word.isprintable() else " ".join(word.split()) for word in batch]
+
+
+def sentences(source: Source, config: ReadConfig = _DEFAULT) -> Iterator[str]:
+    """The sentences of an interlinear file or a table of sentences, composed as its words are."""
+    entries = layouts.open_source(os.fspath(source), config, "encoding").entries
+    return (unicodedata.normalize("NFC", each.text) for each in entries if isinstance(each, Sentence))
 
 
 def _corpora(source: Sources, config: ReadConfig, flag: str, need: Need) -> list[Corpus]:

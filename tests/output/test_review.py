@@ -84,3 +84,17 @@ def test_more_words_than_a_sheet_holds_are_refused(make_model, monkeypatch):
     monkeypatch.setattr(review, "MAX_WORDS", 2)
     with pytest.raises(morph.UserError, match="at most 2 words"):
         review.concordance(make_model(), ["one two three"])
+
+
+FLEX = """<document><phrase><words>
+<word><item type="txt">she</item></word><word><item type="txt">walked</item></word>
+<word><item type="punct">!</item></word>
+</words></phrase><phrase><words><word><item type="txt">home</item></word></words></phrase></document>"""
+
+
+@pytest.mark.parametrize(
+    "text", [FLEX, "\\t she walked !\n\\m she walk-ed\n\n\\t home\n"], ids=["flex", "toolbox"]
+)
+def test_interlinear_words_have_their_sentences_for_examples(sheet, text):
+    examples = {row[0]: row[6] for row in sheet(text).values}
+    assert examples == {"word": "example", "she": "she walked !", "walked": "she walked !", "home": "home"}

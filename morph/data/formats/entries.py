@@ -44,7 +44,13 @@ class Doubt(NamedTuple):
     message: str
 
 
-Entry = Analysis | Word | Gap | Unused | Doubt
+class Sentence(NamedTuple):
+    """The context of words that are entries of their own."""
+
+    text: str
+
+
+Entry = Analysis | Word | Gap | Unused | Doubt | Sentence
 
 
 class Reading(NamedTuple):

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 
 from morph.config.read import ReadConfig
 from morph.data.analysis import ROLES, Analysis
-from morph.data.formats.entries import Entry, Reading, Unused, Word
+from morph.data.formats.entries import Entry, Reading, Sentence, Unused, Word
 from morph.data.formats.notation import Morph, is_empty, unmarked
 from morph.errors import UserError
 from morph.extras import require
@@ -22,15 +22,18 @@ def read(data: bytes, name: str, config: ReadConfig) -> Reading:
 
 def _entries(data: bytes, name: str, config: ReadConfig) -> Iterator[Entry]:
     xml = require("defusedxml.ElementTree", "linguist")
-    tag = None
+    tag, tokens = None, []
     try:
         parser = xml.XMLParser(target=TreeBuilder(), encoding=config.encoding)
         for _, element in xml.iterparse(io.BytesIO(data), parser=parser):
             tag = element.tag
             if tag == "word":
+                tokens.append(_item(element, "txt") or _item(element, "punct"))
                 yield from _word(element, config.tier)
-            elif tag == "phrase" and element.find("words/word") is None:
-                yield Word(_item(element, "txt"))
+            elif tag == "phrase":
+                text = _item(element, "txt")
+                yield Sentence(text or " ".join(tokens)) if tokens else Word(text)
+                tokens = []
             if tag in ("word", "phrase"):
                 element.clear()
     except (ParseError, ValueError, LookupError) as error:

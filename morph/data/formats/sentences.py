@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import regex
 
-from morph.data.formats.entries import Entry, Unused, Word
+from morph.data.formats.entries import Entry, Sentence, Unused, Word
 from morph.data.formats.notation import Example, Notation
 
 _APOSTROPHES = "'’‘"
@@ -27,6 +27,7 @@ def entries(
     text: str, analysed: str, line: int, notation: Notation, *, columns: bool = False
 ) -> Iterator[Entry]:
     """With `columns`, the two lines may be lined up with spaces, as Toolbox lines them up."""
+    yield Sentence(text)
     pairs = _by_count(text, analysed, notation.divider)
     if columns and ("  " in text or "  " in analysed):  # without padding, tokens line up only by chance
         pairs = _by_columns(text, analysed) or (None if pairs is None or _has_slipped(pairs) else pairs)
