@@ -8,7 +8,7 @@ from pathlib import Path
 from morph import store
 from morph.config.induce import InduceConfig
 from morph.config.train import TrainConfig
-from morph.data.alphabet import MAX_LETTERS, letters
+from morph.data.alphabet import MAX_LETTERS, fits
 from morph.data.analysis import Analysis, Corpus
 from morph.data.orthography import Orthography
 from morph.errors import UserError
@@ -48,11 +48,6 @@ def nbest(
         for word in plain
     }
     return [lists[word] for word in typed]
-
-
-def fits(word: str) -> bool:
-    """Whether a model takes `word`."""
-    return len(word) <= MAX_LETTERS or len(letters(word[: 8 * MAX_LETTERS])) <= MAX_LETTERS >= len(word) / 8
 
 
 def _whole(word: str) -> Analysis:

@@ -3,7 +3,7 @@
 import functools
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
@@ -54,9 +54,9 @@ def spread(function: Callable[..., Result], items: Sequence[Item], *shared: Any)
     arguments as pytrees without leaves (`jax.tree_util.register_static`).
     """
     if _is_one_cpu():
-        compiled, shared = _jit(function), jax.device_put(shared)
-        with ThreadPoolExecutor(len(items) if 0 < len(items) < 4 * cores() else cores()) as pool:
-            return list(pool.map(lambda item: jax.device_get(compiled(item, *shared)), items))
+        # Five items on two cores end sooner sharing them than taking turns.
+        threads = len(items) if 0 < len(items) < 4 * cores() and len(items) % cores() else cores()
+        return list(_on_threads(function, items, shared, threads))
     alike = defaultdict(list)
     for index, item in enumerate(items):
         alike[tuple(np.shape(leaf) for leaf in jax.tree.leaves(item))].append(index)
@@ -64,6 +64,22 @@ def spread(function: Callable[..., Result], items: Sequence[Item], *shared: Any)
     for indices in alike.values():
         results.update(zip(indices, _on_mesh(function, [items[i] for i in indices], shared), strict=True))
     return [results[index] for index in range(len(items))]
+
+
+def stream(function: Callable[..., Result], items: Sequence[Item], *shared: Any) -> Iterator[Result]:
+    """Like `spread`, for more items than the devices can hold at once. The caller works meanwhile."""
+    if _is_one_cpu():
+        return _on_threads(function, items, shared, cores())
+    rounds = (items[start : start + lanes()] for start in range(0, len(items), lanes()))
+    return (result for some in rounds for result in spread(function, some, *shared))
+
+
+def _on_threads(
+    function: Callable[..., Result], items: Sequence[Item], shared: Any, threads: int
+) -> Iterator[Result]:
+    compiled, shared = _jit(function), jax.device_put(shared)
+    with ThreadPoolExecutor(threads) as pool:
+        yield from pool.map(lambda item: jax.device_get(compiled(item, *shared)), items)
 
 
 def _on_mesh(function: Callable[..., Result], items: list[Item], shared: Any) -> list[Result]:

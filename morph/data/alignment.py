@@ -31,7 +31,7 @@ def _owners(word: Sequence[str], spelled: Sequence[str], to_end: Sequence[int]) 
     `effusive` is `effus(ion) ive` like `massive`, and not `effusi(on i)ve`.
     """
     edit = 10_000
-    write = [edit + distance for distance in to_end]
+    write = [edit + distance + 100 * (before == 0) for before, distance in itertools.pairwise([0, *to_end])]
     skip = [edit, *write]
     cost = [list(itertools.accumulate(write, initial=0))]
     for letter in word:

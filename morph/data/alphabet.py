@@ -29,6 +29,11 @@ def _letter_pattern(free_marks: str) -> regex.Pattern[str]:
     return regex.compile(f"(?s).(?:{bound})*")
 
 
+def fits(word: str) -> bool:
+    """Whether a model takes `word`."""
+    return len(word) <= MAX_LETTERS or len(letters(word[: 8 * MAX_LETTERS])) <= MAX_LETTERS >= len(word) / 8
+
+
 def initial_marks(morphs: Iterable[str]) -> str:
     """The combining marks that begin any of `morphs`."""
     return "".join(regex.findall(_MARK, "".join(sorted({morph[:1] for morph in morphs}))))

@@ -11,8 +11,8 @@ from morph.data.alphabet import MAX_LETTERS
 _WIDTHS = np.array([16, 32, MAX_LETTERS])
 
 
-def length_buckets(lengths: Int[np.ndarray, "words"], most: int) -> Int[np.ndarray, "words"]:
-    """The bucket of each word, out of at most `most`, chosen for the least padding."""
+def length_buckets(lengths: Int[np.ndarray, "words"], most: int, price: int) -> Int[np.ndarray, "words"]:
+    """The bucket of each word, out of `most`, for the least padding. A bucket costs `price` padded places."""
     distinct, counts = np.unique(lengths, return_counts=True)
     below = np.cumsum([0, *counts]).tolist()
     # For each number of distinct lengths covered: the least padded size, and its buckets' longest lengths.
@@ -20,7 +20,7 @@ def length_buckets(lengths: Int[np.ndarray, "words"], most: int) -> Int[np.ndarr
     for _ in range(most):
         best |= {
             end: min(
-                (size + (below[end] - below[start]) * top, [*tops, top])
+                (size + price + (below[end] - below[start]) * top, [*tops, top])
                 for start, (size, tops) in best.items()
                 if start < end
             )
@@ -29,13 +29,23 @@ def length_buckets(lengths: Int[np.ndarray, "words"], most: int) -> Int[np.ndarr
     return np.searchsorted(best[len(distinct)][1], lengths)
 
 
-def decoding_batches(lengths: Sequence[int], size: int) -> Iterator[tuple[list[int], int]]:
-    """Up to `size` indices of words of like length, with the width to pad them to.
+def decoding_batches(lengths: Sequence[int], size: int) -> Iterator[tuple[list[int], tuple[int, int]]]:
+    """Indices of words of like length, with the shape to pad them to: `size` short words, or fewer long.
 
-    A word's width follows from its own length, so its arithmetic is the same in any company.
+    A word's shape follows from its own length, so its arithmetic is the same in any company.
     """
     widths = _WIDTHS[np.searchsorted(_WIDTHS, lengths)].tolist()
     for width, group in itertools.groupby(np.argsort(lengths, kind="stable").tolist(), widths.__getitem__):
-        indices = list(group)
-        for start in range(0, len(indices), size):
-            yield indices[start : start + size], width
+        indices, rows = list(group), max(1, size * int(_WIDTHS[0]) ** 2 // width**2)
+        for start in range(0, len(indices), rows):
+            yield indices[start : start + rows], (rows, width)
+
+
+def padded(
+    rows: Sequence[Sequence[int]], shape: tuple[int, int]
+) -> tuple[Int[np.ndarray, "rows width"], Int[np.ndarray, "rows"]]:
+    """With the length of each. The last row is repeated to fill the shape."""
+    rows = [*rows, *[rows[-1]] * (shape[0] - len(rows))]
+    lengths, array = np.array([len(row) for row in rows], np.int32), np.zeros(shape, np.int32)
+    array[np.arange(shape[1]) < lengths[:, None]] = [symbol for row in rows for symbol in row]
+    return array, lengths

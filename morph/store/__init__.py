@@ -1,5 +1,13 @@
 """The only place that knows Orbax and the format of a workdir."""
 
-from morph.store.workdir import fingerprint, open_workdir, read_metrics, read_model, read_run
+from morph.store.workdir import (
+    Follower,
+    fingerprint,
+    is_finished,
+    open_workdir,
+    read_metrics,
+    read_model,
+    read_run,
+)
 
-__all__ = ["fingerprint", "open_workdir", "read_metrics", "read_model", "read_run"]
+__all__ = ["Follower", "fingerprint", "is_finished", "open_workdir", "read_metrics", "read_model", "read_run"]

@@ -165,6 +165,10 @@ def read_run(path: Path) -> dict[str, Any]:
     return run
 
 
+def is_finished(path: Path) -> bool:
+    return bool(_numbered(path / "model"))
+
+
 def read_model(path: Path) -> Tree:
     read_run(path)
     if not (folders := _numbered(path / "model")):

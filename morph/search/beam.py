@@ -1,0 +1,133 @@
+"""Plain and synchronised beam search (Ruzsics and Samardžić, 2017, section 3.2).
+
+A search is for one word; `jax.vmap` makes it one loop over a batch of words.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Bool, Float, Int, PyTree
+
+END = 0  # closes every sequence; also what a scorer is given before the first symbol
+
+
+class Scorer(NamedTuple):
+    """Proposes symbols. `step` takes one hypothesis's state and last symbol, and scores every next one."""
+
+    start: PyTree
+    step: Callable[[PyTree, Int[Array, ""]], tuple[PyTree, Float[Array, "symbols"]]]
+
+
+class Features(NamedTuple):
+    """Judges what was proposed. `step` takes one hypothesis's state and new symbol, and gives increments."""
+
+    start: PyTree
+    step: Callable[[PyTree, Int[Array, ""]], tuple[PyTree, Float[Array, "features"]]]
+    weights: Float[Array, "features"]
+
+
+class NBest(NamedTuple):
+    """Best first. Where there are fewer hypotheses than places, the rest score minus infinity."""
+
+    symbols: Int[Array, "beam length"]  # padded with END
+    score: Float[Array, "beam"]
+    components: Float[Array, "beam 1+features"]  # the scorer's total, then each feature's, unweighted
+
+
+class _Beam(NamedTuple):
+    symbols: Int[Array, "beam length"]
+    length: Int[Array, "beam"]
+    last: Int[Array, "beam"]
+    proposed: Float[Array, "beam"]  # the scorer's total
+    judged: Float[Array, "beam features"]
+    fused: Float[Array, "beam"]  # the weighted features, as they stood at the last synchronisation
+    waiting: Bool[Array, "beam"]  # has ended, or waits here until every hypothesis has closed a morpheme
+    scorer_state: PyTree
+    feature_state: PyTree
+
+    @property
+    def score(self) -> Float[Array, "beam"]:
+        return self.proposed + self.fused
+
+
+def beam_search(
+    scorer: Scorer, features: Features | None = None, *, width: int, max_length: int, margin: float = jnp.inf
+) -> NBest:
+    """Searches by the scorer alone; `features` rescore the finished list.
+
+    Sequences have at most `max_length` symbols before END. One that trails the best by `margin` is dropped.
+    """
+    return synchronised_search(scorer, features, END, width=width, max_length=max_length, margin=margin)
+
+
+def synchronised_search(
+    scorer: Scorer,
+    features: Features | None,
+    boundary: int,
+    *,
+    width: int,
+    max_length: int,
+    margin: float = jnp.inf,
+) -> NBest:
+    """Searches by the scorer until every hypothesis is at a `boundary`, adds the features, and goes on."""
+    features = features or Features((), lambda state, _: (state, jnp.zeros(0)), jnp.zeros(0))
+
+    def step(beam: _Beam) -> _Beam:
+        beam = _extend(beam, scorer, features, margin)
+        return _synchronise(beam, features, boundary)
+
+    beam = jax.lax.while_loop(lambda b: ~b.waiting.all(), step, _start(scorer, features, width, max_length))
+    score, order = jax.lax.top_k(beam.score, width)
+    return NBest(beam.symbols[order], score, jnp.column_stack([beam.proposed, beam.judged])[order])
+
+
+def _start(scorer: Scorer, features: Features, width: int, max_length: int) -> _Beam:
+    one = _Beam(
+        symbols=jnp.full(max_length, END, jnp.int32),
+        length=jnp.int32(0),
+        last=jnp.int32(END),
+        proposed=jnp.float32(0),
+        judged=jnp.zeros(len(features.weights), jnp.float32),
+        fused=jnp.float32(0),
+        waiting=jnp.bool_(False),
+        scorer_state=scorer.start,
+        feature_state=features.start,
+    )
+    beam = jax.tree.map(lambda leaf: jnp.broadcast_to(leaf, (width, *jnp.shape(leaf))), one)
+    return beam._replace(proposed=beam.proposed.at[1:].set(-jnp.inf))
+
+
+def _extend(beam: _Beam, scorer: Scorer, features: Features, margin: float) -> _Beam:
+    """The best continuations. A waiting hypothesis has just one: itself."""
+    width, max_length = beam.symbols.shape
+    scorer_state, log_probs = jax.vmap(scorer.step)(beam.scorer_state, beam.last)
+    must_stop = beam.waiting | (beam.length == max_length)
+    log_probs = jnp.where(beam.waiting[:, None], 0, log_probs)
+    log_probs = jnp.where(must_stop[:, None] & (jnp.arange(log_probs.shape[1]) != END), -jnp.inf, log_probs)
+    score, choice = jax.lax.top_k((beam.score[:, None] + log_probs).ravel(), width)
+    parent, symbol = jnp.divmod(choice, log_probs.shape[1])
+
+    stepped = beam._replace(scorer_state=_unless(beam.waiting, beam.scorer_state, scorer_state))
+    beam = jax.tree.map(lambda leaf: leaf[parent], stepped)
+    feature_state, increments = jax.vmap(features.step)(beam.feature_state, symbol)
+    return beam._replace(
+        symbols=jnp.where(jnp.arange(max_length) == beam.length[:, None], symbol[:, None], beam.symbols),
+        length=beam.length + ~beam.waiting,
+        last=jnp.where(beam.waiting, beam.last, symbol),
+        proposed=jnp.where(score > score[0] - margin, beam.proposed + log_probs.ravel()[choice], -jnp.inf),
+        judged=_unless(beam.waiting, beam.judged, beam.judged + increments),
+        feature_state=_unless(beam.waiting, beam.feature_state, feature_state),
+    )
+
+
+def _synchronise(beam: _Beam, features: Features, boundary: int) -> _Beam:
+    ended = (beam.last == END) | ~jnp.isfinite(beam.proposed)
+    waiting = ended | (beam.last == boundary)
+    fused = jnp.where(waiting.all(), (beam.judged * features.weights).sum(axis=1), beam.fused)
+    return beam._replace(fused=fused, waiting=jnp.where(waiting.all(), ended, waiting))
+
+
+def _unless(waiting: Bool[Array, "beam"], old: PyTree, new: PyTree) -> PyTree:
+    return jax.tree.map(lambda *leaves: jax.vmap(jnp.where)(waiting, *leaves), old, new)

@@ -1,0 +1,38 @@
+"""Segmenters that learn from analysed words: an edit tagger, the 2017 paper's cED and cED+LM, and cSMT."""
+
+import importlib
+from types import ModuleType
+
+from morph.config.train import TrainConfig
+from morph.journal import Journal, Tree
+from morph.supervised import scorers, weighing
+from morph.supervised.lessons import Lessons
+from morph.supervised.memory import Memory
+from morph.supervised.roles import Roles
+from morph.supervised.segmenter import SupervisedSegmenter
+
+
+def learn(
+    lessons: Lessons, config: TrainConfig, journal: Journal
+) -> tuple[SupervisedSegmenter, dict[str, float]]:
+    """A segmenter, with its held-out scores and its weights."""
+    for name in config.scorer:
+        scorers.find(name)  # a mistake should not wait for the end of training
+    weighed = _family(config).learn(lessons, config, journal)
+    calibration, scores = weighing.calibrate(weighed)
+    memory = (
+        Memory.of(lessons.train) if config.model == "tagger" else Memory()
+    )  # the paper's models have none
+    roles = Roles.of(lessons.train)
+    segmenter = SupervisedSegmenter(config, weighed.proposer, weighed.weights, calibration, memory, roles)
+    weights = zip(segmenter.components, weighed.weights.tolist(), strict=True)
+    return segmenter, scores | {f"{name}_weight": weight for name, weight in weights}
+
+
+def restore(state: Tree, config: TrainConfig) -> SupervisedSegmenter:
+    return SupervisedSegmenter.from_state(state, config, _family(config).restore(state["proposer"], config))
+
+
+def _family(config: TrainConfig) -> ModuleType:
+    """A package with `learn` and `restore`."""
+    return importlib.import_module(f"morph.supervised.{config.model.removesuffix('_lm')}")

@@ -1,0 +1,87 @@
+"""What every supervised model gives for a word: analyses, each with its unweighted scores."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from jaxtyping import Bool, Float, Int
+
+from morph import devices
+from morph.data.batches import decoding_batches, padded
+from morph.journal import Tree
+from morph.search.beam import NBest
+from morph.supervised.lessons import Gold, Morphs
+from morph.supervised.script import Script
+
+Weights = Float[np.ndarray, "components"]
+
+
+class Candidates(NamedTuple):
+    words: Sequence[str]
+    owners: Int[np.ndarray, "candidates"]  # the word of each, in ascending order; a word may have none
+    morphs: Sequence[Morphs]
+    components: Float[np.ndarray, "candidates components"]
+
+    @classmethod
+    def of(
+        cls, words: Sequence[str], lists: Sequence[Mapping[Morphs, Sequence[float]]], width: int
+    ) -> "Candidates":
+        owners = np.repeat(np.arange(len(lists)), [len(found) for found in lists])
+        components = np.array([scores for found in lists for scores in found.values()], float).reshape(
+            -1, width
+        )
+        return cls(words, owners, [morphs for found in lists for morphs in found], components)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Candidates"]) -> "Candidates":
+        starts = np.cumsum([0, *(len(part.words) for part in parts)])
+        return cls(
+            [word for part in parts for word in part.words],
+            np.concatenate([part.owners + start for part, start in zip(parts, starts, strict=False)]),
+            [morphs for part in parts for morphs in part.morphs],
+            np.concatenate([part.components for part in parts]),
+        )
+
+    def lists(self) -> list[dict[Morphs, Weights]]:
+        lists: list[dict[Morphs, Weights]] = [{} for _ in self.words]
+        for owner, morphs, components in zip(self.owners.tolist(), self.morphs, self.components, strict=True):
+            lists[owner][morphs] = components
+        return lists
+
+    def right(self, gold: Gold) -> Bool[np.ndarray, "candidates"]:
+        pairs = zip(self.owners.tolist(), self.morphs, strict=True)
+        return np.array([morphs in gold[self.words[owner]] for owner, morphs in pairs], bool)
+
+
+class Proposer(Protocol):
+    @property
+    def components(self) -> tuple[str, ...]:
+        """Their names. The first is a log-probability."""
+
+    def propose(self, words: Sequence[str], weights: Weights, beam: int) -> Candidates: ...
+
+    def state(self) -> Tree: ...
+
+
+def search(
+    decode: Callable[..., NBest], spellings: Sequence[Sequence[int]], beam: int, *shared: Any
+) -> Iterator[tuple[int, list[tuple[list[int], list[float]]]]]:
+    """Runs `decode((ids, lengths), *shared)` in batches.
+
+    Gives, in any order, each word's index with the symbols and components of its hypotheses, best first.
+    """
+    batches = list(decoding_batches([len(ids) for ids in spellings], devices.decoding_rows() // beam))
+    items = [padded([spellings[index] for index in indices], shape) for indices, shape in batches]
+    for (indices, _), found in zip(batches, devices.stream(decode, items, *shared), strict=True):
+        counts = np.isfinite(found.score).sum(axis=1).tolist()
+        for row, (index, count) in enumerate(zip(indices, counts, strict=False)):
+            symbols, components = found.symbols[row, :count].tolist(), found.components[row, :count].tolist()
+            yield index, list(zip(symbols, components, strict=True))
+
+
+def best_faithful(
+    script: Script, word: str, hypotheses: Sequence[tuple[Morphs, Sequence[float]]]
+) -> dict[Morphs, Sequence[float]]:
+    """Of `hypotheses`, best first, the first derivation of each analysis that is faithful to `word`."""
+    first = dict(reversed(hypotheses))
+    return {morphs: first[morphs] for morphs in script.faithful(word, dict(hypotheses))}

@@ -1,0 +1,110 @@
+"""cED+LM under `jit`: the ensemble as a scorer, and the language model and the length term as features."""
+
+import functools
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, Float, Int, PyTree
+
+from morph.ngram import lookup, trie
+from morph.ngram.kneser_ney import FIRST_TOKEN, STOP, UNSEEN, NgramModel
+from morph.search.beam import END, Features, NBest, Scorer, beam_search, synchronised_search
+from morph.supervised.ced.network import EncoderDecoder
+from morph.supervised.script import BOUNDARY_ID, Script
+
+_GROWTH = 3  # an output has at most this many symbols for each of the input's letters
+_MARGIN = 12.0  # a hypothesis this far behind is not worth waiting for
+
+
+class MorphemeLM(NamedTuple):
+    spellings: trie.Trie
+    token: Int[Array, "nodes+1"]  # the morpheme spelled at each node, or UNSEEN
+    tables: lookup.Tables
+
+
+@jax.tree_util.register_static
+@dataclass(frozen=True)
+class Search:
+    network: EncoderDecoder
+    width: int = 12
+    length_term: str = "word"
+    synchronised: bool = True
+
+
+def morpheme_lm(model: NgramModel, script: Script) -> MorphemeLM:
+    spellings, ends = trie.from_sequences(map(script.encode, model.vocabulary))
+    token = np.full(len(spellings.edges) + 1, UNSEEN, np.int32)
+    token[ends] = FIRST_TOKEN + np.arange(len(ends))
+    return MorphemeLM(spellings, token, lookup.tables(model))
+
+
+def decode(
+    words: tuple[Int[Array, "words source"], Int[Array, "words"]],
+    members: PyTree,
+    lm: MorphemeLM,
+    weights: Float[Array, "2"],
+    search: Search,
+) -> NBest:
+    """The n-best lists of padded words, given their lengths. `members` are parameters, stacked."""
+
+    def one(source: Int[Array, "source"], length: Int[Array, ""]) -> NBest:
+        scorer = ensemble_scorer(search.network, members, source, length)
+        features = fused_features(lm, length, weights, search.length_term)
+        run = (
+            functools.partial(synchronised_search, boundary=BOUNDARY_ID)
+            if search.synchronised
+            else beam_search
+        )
+        return run(scorer, features, width=search.width, max_length=_GROWTH * len(source), margin=_MARGIN)
+
+    return jax.vmap(one)(*words)
+
+
+def ensemble_scorer(
+    network: EncoderDecoder, members: PyTree, source: Int[Array, "source"], length: Int[Array, ""]
+) -> Scorer:
+    """The mean of the members' log-probabilities. No morpheme may be empty."""
+    memories = jax.vmap(lambda params: network.apply(params, source, length, method="encode"))(members)
+    symbols = jnp.arange(network.symbols)
+
+    def step(state: tuple[Array, Array], previous: Int[Array, ""]) -> tuple[tuple[Array, Array], Array]:
+        hidden, written = state
+        advance = jax.vmap(functools.partial(network.apply, method="step"), (0, 0, 0, None))
+        hidden, log_probs = advance(members, memories, hidden, previous)
+        room = _GROWTH * length - written
+        closing = jnp.where(symbols == END, True, room > 1) & (previous > BOUNDARY_ID)
+        allowed = jnp.where(symbols > BOUNDARY_ID, room > 0, closing)
+        return (hidden, written + 1), jnp.where(allowed, log_probs.mean(axis=0), -jnp.inf)
+
+    return Scorer((memories.start, jnp.int32(0)), step)
+
+
+class _Spelling(NamedTuple):
+    """What a hypothesis has written."""
+
+    node: Int[Array, ""]  # the open morpheme, in the trie of spellings
+    context: Int[Array, "order"]
+    letters: Int[Array, ""]  # those that the length term has yet to count
+
+
+def fused_features(
+    lm: MorphemeLM, length: Int[Array, ""], weights: Float[Array, "2"], length_term: str = "word"
+) -> Features:
+    """The LM's log-probability of each morpheme, and the length term, for a word of `length` letters."""
+
+    def step(state: _Spelling, symbol: Int[Array, ""]) -> tuple[_Spelling, Float[Array, "2"]]:
+        closes = symbol <= BOUNDARY_ID
+        context, log_prob = lookup.advance(lm.tables, state.context, jnp.asarray(lm.token)[state.node])
+        log_prob += (symbol == END) * lookup.advance(lm.tables, context, jnp.int32(STOP))[1]
+        measured = {"word": symbol == END, "morpheme": closes, "none": False}[length_term]
+        scores = jnp.stack([closes * log_prob, measured * -jnp.abs(state.letters - length) / length])
+        node = jnp.where(closes, trie.ROOT, trie.child(lm.spellings, state.node, symbol))
+        letters = jnp.where(measured, 0, state.letters + ~closes)
+        return _Spelling(node, jnp.where(closes, context, state.context), letters), scores
+
+    return Features(
+        _Spelling(jnp.int32(trie.ROOT), jnp.asarray(lm.tables.start), jnp.int32(0)), step, weights
+    )

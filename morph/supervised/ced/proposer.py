@@ -1,0 +1,122 @@
+"""Trains cED and cED+LM, and runs them on strings."""
+
+import dataclasses
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+from jaxtyping import PyTree
+
+from morph.config.train import TrainConfig
+from morph.data.alignment import BOUNDARY
+from morph.data.alphabet import UNKNOWN
+from morph.journal import Journal, Tree
+from morph.ngram import kneser_ney
+from morph.search.beam import END
+from morph.supervised import lessons, loop, weighing
+from morph.supervised.candidates import Candidates, Weights, best_faithful, search
+from morph.supervised.ced import fusion
+from morph.supervised.ced.network import EncoderDecoder
+from morph.supervised.epoch import Examples
+from morph.supervised.lessons import Lessons, Morphs, Pair
+from morph.supervised.script import BOUNDARY_ID, Script
+
+_COMPONENTS = ("network", "lm", "length")
+_START, _LOWEST = np.array([1, 0.3, 1]), np.zeros(3)
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Ensemble:
+    config: TrainConfig
+    script: Script
+    members: PyTree  # their parameters, stacked
+    ngrams: kneser_ney.NgramModel
+
+    @property
+    def network(self) -> EncoderDecoder:
+        return _network(self.script, self.config)
+
+    @functools.cached_property
+    def lm(self) -> fusion.MorphemeLM:
+        return fusion.morpheme_lm(self.ngrams, self.script)
+
+    @property
+    def used(self) -> np.ndarray:
+        """Which of the network, the LM and the length term count."""
+        config, fused = self.config, self.config.model == "ced_lm"
+        return np.array([True, fused and config.lm_order > 0, fused and config.length_term != "none"])
+
+    @property
+    def components(self) -> tuple[str, ...]:
+        return tuple(name for name, used in zip(_COMPONENTS, self.used, strict=True) if used)
+
+    def propose(self, words: Sequence[str], weights: Weights, beam: int) -> Candidates:
+        every = np.zeros(len(_COMPONENTS), np.float32)
+        every[self.used] = weights
+        synchronised = self.config.synchronise and bool(self.used[1:].any())
+        how = fusion.Search(self.network, beam, self.config.length_term, synchronised)
+        spellings, stand_ins = zip(*map(self._spell, words), strict=True)
+        lists: list[dict] = [{}] * len(words)
+        for index, found in search(fusion.decode, spellings, beam, self.members, self.lm, every[1:], how):
+            word = words[index]
+            written = [(self._write(symbols, word, stand_ins[index]), scores) for symbols, scores in found]
+            lists[index] = best_faithful(self.script, word, written)
+        candidates = Candidates.of(words, lists, len(_COMPONENTS))
+        return candidates._replace(components=candidates.components[:, self.used])
+
+    def _spell(self, word: str) -> tuple[list[int], int | None]:
+        """The network can only write what it knows, so a letter that it copies well stands in for the rest."""
+        ids = self.script.encode(word)
+        if UNKNOWN not in ids:
+            return ids, None
+        absent = (symbol for symbol in range(BOUNDARY_ID + 1, self.script.alphabet.size) if symbol not in ids)
+        stand_in = next(absent, BOUNDARY_ID + 1)
+        return [stand_in if symbol == UNKNOWN else symbol for symbol in ids], stand_in
+
+    def _write(self, symbols: list[int], word: str, stand_in: int | None) -> Morphs:
+        known = self.script.symbols
+        if stand_in is None:
+            return tuple("".join([known[symbol - 1] for symbol in symbols if symbol != END]).split(BOUNDARY))
+        pairs = zip(self.script.letters(word), self.script.encode(word), strict=True)
+        stood_for = (letter for letter, symbol in pairs if symbol in (UNKNOWN, stand_in))
+        written = (next(stood_for, "") if s == stand_in else known[s - 1] for s in symbols if s != END)
+        return tuple(filter(None, "".join(written).split(BOUNDARY)))
+
+    def examples(self, pairs: Sequence[Pair]) -> Examples:
+        """For `epoch.loss`."""
+        return _examples(self.script, pairs)
+
+    def state(self) -> Tree:
+        return {"script": dataclasses.asdict(self.script), "members": self.members, "ngrams": self.ngrams}
+
+
+def restore(state: Tree, config: TrainConfig) -> Ensemble:
+    return Ensemble(
+        config, Script(**state["script"]), state["members"], kneser_ney.NgramModel(*state["ngrams"])
+    )
+
+
+def learn(data: Lessons, config: TrainConfig, journal: Journal) -> weighing.Weighed:
+    data = lessons.with_dev(data, config.seed)
+    train, dev = lessons.pairs(data.train, config.regime), lessons.pairs(data.dev, config.regime)
+    script, rows = Script.of(train), np.arange(len(train) + len(dev))
+    course = loop.prepare(_network(script, config), _examples(script, train + dev), config)
+    epochs = loop.epochs_for(config, len(train))
+    pools, held_out = [rows[: len(train)]], [rows[len(train) :]]
+    trained = loop.train(journal, "network", course, loop.start(course), epochs, pools, held_out)
+    ngrams = kneser_ney.estimate((morphs for _, morphs in train), max(config.lm_order, 1))
+    ensemble = Ensemble(config, script, loop.stacked(trained.kept), ngrams)
+    return weighing.by_mert(journal, ensemble, config, data, _START[ensemble.used], _LOWEST[ensemble.used])
+
+
+def _network(script: Script, config: TrainConfig) -> EncoderDecoder:
+    return EncoderDecoder(script.alphabet.size, config.embedding, config.hidden, config.init, config.dropout)
+
+
+def _examples(script: Script, pairs: Sequence[Pair]) -> Examples:
+    targets = [
+        [s for morph in morphs for s in (BOUNDARY_ID, *script.encode(morph))][1:] for _, morphs in pairs
+    ]
+    return loop.examples_of(
+        [script.encode(word) for word, _ in pairs], [[*target, END] for target in targets]
+    )

@@ -1,0 +1,53 @@
+"""An analysis as a label for each letter, and one for the place before them: the string that it becomes."""
+
+import functools
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from morph.data.alignment import align
+from morph.supervised.lessons import Morphs, Pair
+from morph.supervised.script import Script
+
+COPY = "\0"  # in a label, the letter itself
+COPY_ID = 1
+RARE = 0  # the id of a label that was left out; it is never proposed
+
+
+def labels_of(script: Script, pair: Pair) -> list[str]:
+    word, morphs = script.letters(pair[0]), [script.letters(morph) for morph in pair[1]]
+    before, *entries = align(word, morphs)
+    for letter, entry in zip(word, entries, strict=True):
+        if letter in entry:
+            entry[entry.index(letter)] = COPY
+    return ["".join(before) + COPY, *map("".join, entries)]
+
+
+@dataclass(frozen=True)
+class Edits:
+    labels: Sequence[str]  # the id of a label is its place here, plus one
+
+    @classmethod
+    def of(cls, labelled: Iterable[Sequence[str]], most: int | None = None) -> "Edits":
+        counts = Counter(label for labels in labelled for label in labels if label != COPY)
+        return cls((COPY, *(label for label, _ in counts.most_common(most))))
+
+    @property
+    def size(self) -> int:
+        return len(self.labels) + 1
+
+    @functools.cached_property
+    def _ids(self) -> dict[str, int]:
+        return {label: place + 1 for place, label in enumerate(self.labels)}
+
+    def encode(self, labels: Sequence[str]) -> list[int]:
+        return [self._ids.get(label, RARE) for label in labels]
+
+    @functools.cached_property
+    def _templates(self) -> list[str]:
+        """Each takes one argument, so a word is written by one call of `str.format`."""
+        escaped = (label.replace("{", "{{").replace("}", "}}") for label in self.labels)
+        return ["", *(label.replace(COPY, "{}") if COPY in label else label + "{:.0}" for label in escaped)]
+
+    def apply(self, ids: Sequence[int], letters: Sequence[str]) -> Morphs:
+        return tuple("".join(map(self._templates.__getitem__, ids)).format("", *letters).split())

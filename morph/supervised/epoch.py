@@ -1,0 +1,137 @@
+"""The pure side of training, for any network: the loss, an epoch, and a score on held-out words.
+
+A network is a Flax module that maps (source, length, target, dropout key) of one word to the
+log-probabilities at each place of the target.
+"""
+
+import functools
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+import optax
+from jaxtyping import Array, Float, Int, PRNGKeyArray, PyTree, UInt32
+
+KeyData = UInt32[Array, "2"]
+_AVERAGING = 6  # update t of n has weight (t / n) ** this in the averaged parameters
+
+
+class Examples(NamedTuple):
+    source: Int[Array, "words source"]
+    source_length: Int[Array, "words"]
+    target: Int[Array, "words target"]
+    target_length: Int[Array, "words"]
+
+    def take(self, rows: Int[Array, "batch"], source_width: int, target_width: int) -> "Examples":
+        """Row -1 is padding, and counts for nothing."""
+        source, target = self.source[rows, :source_width], self.target[rows, :target_width]
+        return Examples(source, self.source_length[rows], target, self.target_length[rows] * (rows >= 0))
+
+
+@jax.tree_util.register_static
+@dataclass(frozen=True)
+class Recipe:
+    network: nn.Module
+    optimizer: str
+    learning_rate: float
+    averaged: bool  # whether the result is the running average of the parameters
+    widths: tuple[tuple[int, int], ...]  # of the source and the target, in each length bucket
+
+    def transformation(self) -> optax.GradientTransformation:
+        if self.optimizer == "adadelta":
+            return optax.chain(optax.clip_by_global_norm(1.0), optax.adadelta(self.learning_rate, rho=0.95))
+        return optax.adamw(self.learning_rate, b2=0.99, weight_decay=0.05)
+
+
+class Member(NamedTuple):
+    params: PyTree
+    average: PyTree | None
+    optimizer_state: optax.OptState
+    updates: Int[Array, ""]
+
+    @property
+    def result(self) -> PyTree:
+        return self.params if self.average is None else self.average
+
+
+class Schedule(NamedTuple):
+    """Members share this, so that a stack of them takes one branch at each step."""
+
+    bucket: Int[Array, "steps"]
+    steps: Int[Array, ""]  # the rest is padding
+
+
+def loss(
+    network: nn.Module, params: PyTree, batch: Examples, key: PRNGKeyArray | None = None
+) -> Float[Array, ""]:
+    """The negative log-likelihood of a word's target, in the mean over `batch`."""
+    return -_word_scores(network, params, batch, key)[0].mean()
+
+
+def _word_scores(
+    network: nn.Module, params: PyTree, batch: Examples, key: PRNGKeyArray | None
+) -> tuple[Float[Array, "words"], Array]:
+    """Each target's log-probability, and whether greedy decoding would find it."""
+    keys = None if key is None else jax.random.split(key, len(batch.source))
+    apply = functools.partial(network.apply, params)
+    log_probs = jax.vmap(apply)(batch.source, batch.source_length, batch.target, keys)
+    counted = jnp.arange(batch.target.shape[1]) < batch.target_length[:, None]
+    chosen = jnp.where(jax.nn.one_hot(batch.target, log_probs.shape[-1], dtype=bool), log_probs, 0).sum(
+        axis=-1
+    )
+    return chosen.sum(axis=1, where=counted), (chosen == log_probs.max(axis=-1)).all(axis=1, where=counted)
+
+
+def init(key: KeyData, recipe: Recipe) -> Member:
+    source, target = (jnp.zeros(width, jnp.int32) for width in recipe.widths[0])
+    params = recipe.network.init(jax.random.wrap_key_data(key), source, 1, target)
+    return Member(
+        params, params if recipe.averaged else None, recipe.transformation().init(params), jnp.int32(0)
+    )
+
+
+def train_epoch(
+    own: tuple[KeyData, Member, Int[Array, "steps batch"]],
+    schedule: Schedule,
+    examples: Examples,
+    recipe: Recipe,
+) -> tuple[Member, Float[Array, ""]]:
+    """Updates a member on its own rows of `examples`, and gives its mean loss."""
+    key, member, rows = own
+
+    def gradient(widths: tuple[int, int], member: Member, rows: Array) -> tuple[Array, PyTree]:
+        dropout_key = jax.random.fold_in(jax.random.wrap_key_data(key), member.updates)
+        return jax.value_and_grad(loss, 1)(
+            recipe.network, member.params, examples.take(rows, *widths), dropout_key
+        )
+
+    def step(index: Array, carry: tuple[Member, Array]) -> tuple[Member, Array]:
+        member, total = carry
+        branches = [functools.partial(gradient, widths) for widths in recipe.widths]
+        value, grads = jax.lax.switch(schedule.bucket[index], branches, member, rows[index])
+        return _update(member, grads, recipe), total + value
+
+    member, total = jax.lax.fori_loop(0, schedule.steps, step, (member, jnp.float32(0)))
+    return member, total * rows.shape[1] / jnp.maximum((rows >= 0).sum(), 1)
+
+
+def _update(member: Member, grads: PyTree, recipe: Recipe) -> Member:
+    changes, optimizer_state = recipe.transformation().update(grads, member.optimizer_state, member.params)
+    params = optax.apply_updates(member.params, changes)
+    share = (_AVERAGING + 1) / (member.updates + _AVERAGING + 1)
+    average = optax.incremental_update(params, member.average, share) if recipe.averaged else None
+    return Member(params, average, optimizer_state, member.updates + 1)
+
+
+def assess(
+    own: tuple[PyTree, Int[Array, "steps batch"]], examples: Examples, recipe: Recipe
+) -> tuple[Float[Array, ""], Float[Array, ""]]:
+    """The greedy accuracy and mean log-likelihood of some parameters, on their rows of `examples`."""
+    params, rows = own
+    widths = examples.source.shape[1], examples.target.shape[1]
+    log_prob, right = jax.lax.map(
+        lambda r: _word_scores(recipe.network, params, examples.take(r, *widths), None), rows
+    )
+    return right.mean(where=rows >= 0), log_prob.mean(where=rows >= 0)

@@ -1,0 +1,31 @@
+"""Gated recurrent units. Inputs arrive already multiplied by their weights, outside the loop."""
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Bool, Float
+
+
+def cell(
+    state: Float[Array, "hidden"], inputs: Float[Array, "3*hidden"], recurrent: Float[Array, "3*hidden"]
+) -> Float[Array, "hidden"]:
+    """The next state, given the inputs' and the old state's contributions to the three gates."""
+    (reset, update, new), (from_reset, from_update, from_new) = jnp.split(inputs, 3), jnp.split(recurrent, 3)
+    candidate = jnp.tanh(new + nn.sigmoid(reset + from_reset) * from_new)
+    return state + nn.sigmoid(update + from_update) * (candidate - state)
+
+
+def run(
+    weights: Float[Array, "hidden 3*hidden"],
+    inputs: Float[Array, "length 3*hidden"],
+    mask: Bool[Array, "length"],
+    *,
+    reverse: bool = False,
+) -> Float[Array, "length hidden"]:
+    """The state at each place; zero where `mask` is false."""
+
+    def step(state: Array, place: tuple[Array, Array]) -> tuple[Array, Array]:
+        state = cell(state, place[0], state @ weights) * place[1]
+        return state, state
+
+    return jax.lax.scan(step, jnp.zeros(len(weights), inputs.dtype), (inputs, mask), reverse=reverse)[1]

@@ -1,0 +1,27 @@
+"""What the networks share besides the GRU."""
+
+from collections.abc import Callable
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Float, PRNGKeyArray
+
+
+def initializer(name: str, blocks: int = 1) -> Callable[[PRNGKeyArray, tuple[int, ...]], Array]:
+    """For `blocks` matrices side by side. The identity gets a little noise, so that members differ."""
+
+    def identity(key: PRNGKeyArray, shape: tuple[int, ...]) -> Array:
+        eyes = jnp.tile(jnp.eye(shape[0], shape[1] // blocks), blocks)
+        return eyes + jax.random.uniform(key, shape, minval=-0.01, maxval=0.01)
+
+    return identity if name == "identity" else nn.initializers.glorot_uniform()
+
+
+def dropout(
+    key: PRNGKeyArray | None, units: Float[Array, "*places units"], rate: float
+) -> Float[Array, "*places units"]:
+    """Drops the same units at every place of a word, which takes a tenth of the random bits."""
+    if key is None or not rate:
+        return units
+    return units * (jax.random.bernoulli(key, 1 - rate, units.shape[-1:]) / (1 - rate))

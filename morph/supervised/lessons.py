@@ -1,0 +1,105 @@
+"""Analysed words, made ready to learn from."""
+
+import itertools
+import logging
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from morph.data.alignment import BOUNDARY, align
+from morph.data.alphabet import MAX_LETTERS, fits
+from morph.data.analysis import Analysis
+from morph.data.orthography import Orthography
+
+Morphs = tuple[str, ...]
+Pair = tuple[str, Morphs]
+Gold = Mapping[str, Mapping[Morphs, int]]  # for each word, how many of its tokens an analysis gets right
+
+log = logging.getLogger(__name__)
+
+
+class Lessons(NamedTuple):
+    train: Sequence[Analysis]  # tokens, in plain form
+    dev: Sequence[Analysis] = ()
+    word_list: Mapping[str, int] = {}  # each word's standing, as `word_list` gives it
+
+
+def usable(analyses: Iterable[Analysis], source: str) -> list[Analysis]:
+    """One word at a time, with no empty morph, and within the length limit."""
+    words = [word for analysis in analyses for word in _words(analysis)]
+    kept = [a for a in words if a.word and a.morphs and fits(a.word) and _is_short(a.morphs)]
+    if left_out := len(words) - len(kept):
+        log.warning(
+            "%s: %d word(s), empty or of over %d letters, are left out.", source, left_out, MAX_LETTERS
+        )
+    return kept
+
+
+def _is_short(morphs: Morphs) -> bool:
+    return sum(map(len, morphs)) <= 8 * MAX_LETTERS
+
+
+def _words(analysis: Analysis) -> Iterator[Analysis]:
+    """A space is always a boundary, so a phrase teaches each of its words."""
+    morphs = tuple(" ".join(analysis.morphs).split())
+    if morphs != analysis.morphs:
+        analysis = analysis._replace(morphs=morphs, roles=())
+    if analysis.word.split() == [analysis.word] or not (fits(analysis.word) and _is_short(morphs)):
+        yield analysis
+        return
+    typed = " " + " ".join(analysis.word.split())
+    aligned = zip(typed, align(typed[1:], morphs), strict=True)
+    word, written = "", ""
+    for letter, entry in itertools.chain(aligned, [(" ", [])]):
+        if letter == " " and word:
+            yield Analysis(word, tuple(filter(None, written.split(BOUNDARY))))
+            word, written = "", ""
+        word, written = word + letter.strip(), written + "".join(entry)
+
+
+def word_list(counts: Mapping[str, int], orthography: Orthography) -> dict[str, int]:
+    """Each word in plain form, sorted, with its standing.
+
+    That is 1 if it always has a capital, as a name or a German noun does; otherwise 2, or more the further
+    its count is above the least.
+    """
+    least, standing = max(1, min(counts.values(), default=1)), dict[str, int]()
+    for word, count in counts.items():
+        plain = orthography.plain(word)
+        own = (
+            1
+            if word[:1].isupper() and plain[:1].islower()
+            else 2 + min(int(count // least).bit_length() // 2, 6)
+        )
+        standing[plain] = max(own, standing.get(plain, 0))
+    return dict(sorted(standing.items()))
+
+
+def pairs(analyses: Iterable[Analysis], regime: str) -> list[Pair]:
+    tokens = [(analysis.word, analysis.morphs) for analysis in analyses]
+    return tokens if regime == "tokens" else list(dict.fromkeys(tokens))
+
+
+def gold(analyses: Iterable[Analysis]) -> Gold:
+    right: dict[str, Counter[Morphs]] = defaultdict(Counter)
+    for analysis in analyses:
+        right[analysis.word].update(dict.fromkeys((analysis.morphs, *analysis.alternatives), 1))
+    return dict(right)
+
+
+def folds(words: Iterable[str], count: int, seed: int) -> dict[str, int]:
+    """Deals the distinct words into `count` folds of equal size, whatever their order."""
+    shuffled = sorted(set(words), key=lambda word: (zlib.crc32(repr((word, seed)).encode()), word))
+    return {word: place % count for place, word in enumerate(shuffled)}
+
+
+def with_dev(lessons: Lessons, seed: int) -> Lessons:
+    """If there is no dev set, a tenth of the types become one, or about 1,000 of them if that is fewer."""
+    if lessons.dev:
+        return lessons
+    words = {analysis.word for analysis in lessons.train}
+    fold = folds(words, max(10, len(words) // 1000), seed)
+    train, dev = ([a for a in lessons.train if (fold[a.word] == 0) == held] for held in (False, True))
+    log.info("With no --dev, %d of the %d distinct words are held out.", len(gold(dev)), len(words))
+    return lessons._replace(train=train, dev=dev)

@@ -1,0 +1,168 @@
+"""The one training loop: shuffling, early stopping and checkpoints, for an ensemble of any network."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import flax.linen as nn
+import jax
+import numpy as np
+from jaxtyping import Float, Int, PyTree
+
+from morph import devices
+from morph.config.train import TrainConfig
+from morph.data.batches import length_buckets, padded
+from morph.journal import Journal
+from morph.supervised import epoch
+from morph.supervised.epoch import Examples, Member, Recipe, Schedule
+
+Rows = Int[np.ndarray, "rows"]
+_BUCKET_PRICE = 8000  # a bucket costs seconds to compile: about what this much padding costs in a run
+_MOST_BUCKETS = 4
+_ASSESSED_AT_ONCE = 50
+
+
+class Course(NamedTuple):
+    """What an ensemble is to learn."""
+
+    recipe: Recipe
+    examples: Examples
+    bucket: Int[np.ndarray, "words"]
+    config: TrainConfig
+
+
+class Ensemble(NamedTuple):
+    members: list[Member]
+    kept: list[PyTree]  # each member's parameters after its best epoch, or its last
+    merit: list[Float[np.ndarray, "2"]]  # their accuracy and log-likelihood on held-out words
+
+
+def prepare(network: nn.Module, examples: Examples, config: TrainConfig) -> Course:
+    source, target = np.asarray(examples.source_length), np.asarray(examples.target_length)
+    bucket = length_buckets(np.maximum(source, target), _MOST_BUCKETS, _BUCKET_PRICE)
+    widths = tuple(
+        (int(source[bucket == b].max()), int(target[bucket == b].max())) for b in np.unique(bucket)
+    )
+    recipe = Recipe(network, config.optimizer, config.learning_rate, config.averaging, widths)
+    return Course(recipe, examples, bucket, config)
+
+
+def start(course: Course) -> Ensemble:
+    keys = [_key(course.config.seed, member, 0) for member in range(course.config.ensemble)]
+    members = devices.spread(epoch.init, keys, course.recipe)
+    return Ensemble(members, [member.result for member in members], [np.full(2, -np.inf)] * len(members))
+
+
+def from_kept(ensemble: Ensemble) -> Ensemble:
+    """An ensemble that goes on learning from the parameters that `ensemble` kept."""
+    pairs = zip(ensemble.members, ensemble.kept, strict=True)
+    members = [member._replace(params=kept, average=member.average and kept) for member, kept in pairs]
+    return ensemble._replace(members=members)
+
+
+def train(
+    journal: Journal,
+    stage: str,
+    course: Course,
+    ensemble: Ensemble,
+    epochs: int,
+    pools: Sequence[Rows],
+    held_out: Sequence[Rows] = (),
+) -> Ensemble:
+    """Takes `ensemble` through `epochs`. Members take turns at `pools` to learn from, and at `held_out`."""
+    done = 0
+    if checkpoint := journal.restore(stage):
+        done, ensemble = checkpoint.step, _restored(ensemble, checkpoint.tree)
+    for number in range(done + 1, epochs + 1):
+        members, loss = _epoch(course, ensemble.members, pools)
+        ensemble, metrics = _assess(course, ensemble._replace(members=members), held_out)
+        journal.report(stage, number, epochs, loss=loss, **metrics)
+        by_member = [jax.tree.leaves(own) for own in zip(*ensemble, strict=True)]
+        journal.save(stage, number, by_member, last=number == epochs)
+    return ensemble
+
+
+def _restored(like: Ensemble, by_member: list[list[np.ndarray]]) -> Ensemble:
+    """The checkpoint may be another run's, with more members."""
+    structure = jax.tree.structure(tuple(field[0] for field in like))
+    members = [jax.tree.unflatten(structure, leaves) for leaves in by_member[: len(like.members)]]
+    return Ensemble(*map(list, zip(*members, strict=True)))
+
+
+def stacked(members: Sequence[PyTree]) -> PyTree:
+    return jax.tree.map(lambda *leaves: np.stack(leaves), *members)
+
+
+def epochs_for(config: TrainConfig, words: int, otherwise: int = 20) -> int:
+    if config.updates:
+        return math.ceil(config.updates / math.ceil(words / config.batch))
+    return config.epochs or otherwise
+
+
+def _epoch(course: Course, members: list[Member], pools: Sequence[Rows]) -> tuple[list[Member], float]:
+    config, updates = course.config, int(members[0].updates)
+    schedule = _schedule(np.random.default_rng([config.seed, updates]), course, pools)
+    items = []
+    for index, member in enumerate(members):
+        pool = pools[index % len(pools)]
+        if config.shuffle:
+            pool = np.random.default_rng([config.seed, updates, index + 1]).permutation(pool)
+        items.append((_key(config.seed, index, 1), member, _deal(course, schedule, pool)))
+    trained, losses = zip(
+        *devices.spread(epoch.train_epoch, items, schedule, course.examples, course.recipe), strict=True
+    )
+    return list(trained), float(np.mean(losses))
+
+
+def _schedule(rng: np.random.Generator, course: Course, pools: Sequence[Rows]) -> Schedule:
+    """Padded to the whole corpus's length, so that any pools run in the same compiled program."""
+    sizes = np.bincount(course.bucket)
+    needed = np.max([np.bincount(course.bucket[pool], minlength=len(sizes)) for pool in pools], axis=0)
+    buckets = np.repeat(np.arange(len(sizes)), -(-needed // course.config.batch))
+    order = rng.permutation(buckets) if course.config.shuffle else buckets
+    padding = (-(-sizes // course.config.batch)).sum() - len(order)
+    return Schedule(np.pad(order, (0, padding)).astype(np.int32), np.int32(len(order)))
+
+
+def _deal(course: Course, schedule: Schedule, pool: Rows) -> Int[np.ndarray, "steps batch"]:
+    rows = np.full((len(schedule.bucket), course.config.batch), -1, np.int32)
+    for bucket in range(len(course.recipe.widths)):
+        steps = np.flatnonzero(schedule.bucket[: schedule.steps] == bucket)
+        rows[steps] = _fill(pool[course.bucket[pool] == bucket], len(steps), course.config.batch)
+    return rows
+
+
+def _fill(rows: Rows, steps: int, batch: int) -> Int[np.ndarray, "steps batch"]:
+    return (
+        np.pad(rows, (0, steps * batch - len(rows)), constant_values=-1)
+        .reshape(steps, batch)
+        .astype(np.int32)
+    )
+
+
+def _assess(
+    course: Course, ensemble: Ensemble, held_out: Sequence[Rows]
+) -> tuple[Ensemble, dict[str, float]]:
+    results = [member.result for member in ensemble.members]
+    if not held_out:
+        return ensemble._replace(kept=results), {}
+    steps = math.ceil(max(map(len, held_out)) / _ASSESSED_AT_ONCE)
+    items = [
+        (params, _fill(held_out[i % len(held_out)], steps, _ASSESSED_AT_ONCE))
+        for i, params in enumerate(results)
+    ]
+    merits = np.array(devices.spread(epoch.assess, items, course.examples, course.recipe), float)
+    kept, best = list(ensemble.kept), list(ensemble.merit)
+    for index, merit in enumerate(merits):
+        if not course.config.early_stopping or tuple(merit) > tuple(best[index]):
+            kept[index], best[index] = results[index], merit
+    return Ensemble(ensemble.members, kept, best), {"held_out_accuracy": float(merits[:, 0].mean())}
+
+
+def _key(*entropy: int) -> epoch.KeyData:
+    return np.random.SeedSequence(entropy).generate_state(2)
+
+
+def examples_of(sources: Sequence[Sequence[int]], targets: Sequence[Sequence[int]]) -> Examples:
+    source, target = (padded(rows, (len(rows), max(map(len, rows)))) for rows in (sources, targets))
+    return Examples(*source, *target)

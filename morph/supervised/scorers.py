@@ -1,0 +1,43 @@
+"""Users' own features: functions `(word, morphs) -> float`, named as module:function."""
+
+import functools
+import importlib
+import inspect
+import sys
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from morph.errors import UserError
+from morph.supervised.candidates import Candidates
+from morph.supervised.lessons import Morphs
+
+
+@functools.cache
+def find(name: str) -> Callable[[str, Morphs], float]:
+    """A saved model holds these names, so only a function that was written to be a scorer is called."""
+    module, _, function = name.partition(":")
+    if not all(part.isidentifier() and not part.startswith("__") for part in (*module.split("."), function)):
+        raise UserError(f"--scorer={name} is not of the form module:function.")
+    sys.path.append("")  # the current folder, which a console script leaves out
+    try:
+        found = getattr(importlib.import_module(module), function)
+    except (ImportError, AttributeError) as error:
+        raise UserError(f"--scorer={name}: {error}; put its module here or on PYTHONPATH.") from error
+    finally:
+        sys.path.pop()
+    if not inspect.isfunction(found) or list(inspect.signature(found).parameters) != ["word", "morphs"]:
+        raise UserError(f"--scorer={name} must be defined as: def {function}(word, morphs).")
+    return found
+
+
+def added(names: Sequence[str], candidates: Candidates) -> Candidates:
+    """`candidates` with one more component for each scorer."""
+    words = [candidates.words[owner] for owner in candidates.owners.tolist()] if names else []
+    columns = [np.array(list(map(find(name), words, candidates.morphs)), float) for name in names]
+    for name, column in zip(names, columns, strict=True):
+        if not np.isfinite(column).all():
+            raise UserError(
+                f'--scorer={name} gave no finite number for "{words[np.isfinite(column).argmin()]}".'
+            )
+    return candidates._replace(components=np.column_stack([candidates.components, *columns]))

@@ -1,0 +1,76 @@
+"""From any supervised model's candidates to ranked analyses with confidences."""
+
+import dataclasses
+from collections.abc import Sequence
+
+import numpy as np
+
+from morph.config.train import TrainConfig
+from morph.data.analysis import Analysis
+from morph.journal import Tree
+from morph.supervised import confidence, scorers
+from morph.supervised.candidates import Candidates, Proposer, Weights
+from morph.supervised.confidence import Calibration
+from morph.supervised.memory import Memory
+from morph.supervised.roles import Roles
+
+_AT_ONCE = 4096  # words, which bounds the memory that their candidates take
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class SupervisedSegmenter:
+    config: TrainConfig
+    proposer: Proposer
+    weights: Weights  # of the proposer's components, then of the user's scorers
+    calibration: Calibration
+    memory: Memory
+    roles: Roles
+
+    @property
+    def components(self) -> tuple[str, ...]:
+        return (*self.proposer.components, *self.config.scorer)
+
+    def analyse(self, words: Sequence[str], nbest: int, beam: int | None = None) -> list[list[Analysis]]:
+        width = beam or max(self.config.beam, min(nbest, 256))
+        found: dict[str, list[Analysis]] = {}
+        by_length = sorted(words, key=len)
+        for start in range(0, len(words), _AT_ONCE):
+            some = by_length[start : start + _AT_ONCE]
+            candidates = propose(self.proposer, self.config, some, self.weights, width)
+            found.update(zip(some, self._ranked(candidates, nbest), strict=True))
+        return [found[word] for word in words]
+
+    def _ranked(self, candidates: Candidates, nbest: int) -> list[list[Analysis]]:
+        scores = (candidates.components * self.weights).sum(axis=1)
+        sure = confidence.confidences(self.calibration, candidates, scores).tolist()
+        order = np.lexsort((-scores, candidates.owners)).tolist()
+        ends = np.searchsorted(candidates.owners, np.arange(len(candidates.words) + 1)).tolist()
+        names, lists = self.components, []
+
+        def analysis(word: str, row: int) -> Analysis:
+            parts = dict(zip(names, candidates.components[row].tolist(), strict=True))
+            return Analysis(word, candidates.morphs[row], sure[row], scores=parts)
+
+        for word, start, end in zip(candidates.words, ends, ends[1:], strict=False):
+            rows = order[start:end][: None if word in self.memory.counts else nbest]
+            ranked = self.memory.recall(word, [analysis(word, row) for row in rows]) or [
+                Analysis(word, (word,), 0.0)
+            ]
+            lists.append([a._replace(roles=self.roles.tag(a.morphs)) for a in ranked[:nbest]])
+        return lists
+
+    def state(self) -> Tree:
+        parts = ("weights", "calibration", "memory", "roles")
+        return {"proposer": self.proposer.state()} | {part: getattr(self, part) for part in parts}
+
+    @classmethod
+    def from_state(cls, state: Tree, config: TrainConfig, proposer: Proposer) -> "SupervisedSegmenter":
+        calibration, memory = Calibration(*state["calibration"]), Memory(*state["memory"])
+        return cls(config, proposer, state["weights"], calibration, memory, Roles(*state["roles"]))
+
+
+def propose(
+    proposer: Proposer, config: TrainConfig, words: Sequence[str], weights: Weights, beam: int
+) -> Candidates:
+    """The proposer's candidates, scored by the user's scorers too."""
+    return scorers.added(config.scorer, proposer.propose(words, weights[: len(proposer.components)], beam))

@@ -1,0 +1,123 @@
+"""Trains the tagger by cross-validation, so that every word teaches both the networks and the reranker.
+
+Each network first leaves a fold out, and proposes analyses for it. The reranker learns from those, judging
+each word by a lexicon that lacks it. Then the networks go on to learn from all the words.
+"""
+
+import dataclasses
+import logging
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from morph.config.train import TrainConfig
+from morph.journal import Journal
+from morph.search import loglinear
+from morph.supervised import confidence, lessons, loop, scorers
+from morph.supervised.candidates import Candidates, Weights
+from morph.supervised.edits import Edits, labels_of
+from morph.supervised.lessons import Gold, Lessons, Morphs
+from morph.supervised.script import Script
+from morph.supervised.segmenter import propose
+from morph.supervised.tagger import evidence, reranker
+from morph.supervised.tagger.lexicon import Lexicon, WordList
+from morph.supervised.tagger.proposer import Networks, Tagger, reranked
+from morph.supervised.weighing import Weighed
+
+_FOLDS = 4
+_PIECES = 12  # of the words, each judged by a lexicon of the others; a multiple of the folds
+_MOST_LABELS = 400
+_WATCHED = 200  # of a fold's words, for the learning curve
+_REFIT = 0.25  # epochs on all the words, for each one without a fold
+
+log = logging.getLogger(__name__)
+
+
+def learn(data: Lessons, config: TrainConfig, journal: Journal) -> Weighed:
+    counts = Counter(lessons.pairs(data.train, "tokens"))
+    analyses = dict(pair for pair, _ in reversed(counts.most_common()))
+    piece = lessons.folds(analyses, _PIECES, config.seed)
+    networks, proposed = _train_networks(lessons.pairs(data.train, config.regime), piece, config, journal)
+    word_list = WordList(list(data.word_list), np.array(list(data.word_list.values()), np.int8))
+    gold, dev = lessons.gold(data.train), lessons.gold(a for a in data.dev if a.word not in analyses)
+    log.info("Fitting the reranker on %d words.", len(proposed))
+    parts = [
+        _judged(networks, proposed, analyses, piece, number, word_list)
+        for number in range(min(_PIECES, len(piece)))
+    ]
+    weights, crossed = _fit_reranker(parts, gold, piece, cross_validate=len(dev) < confidence.ENOUGH)
+    tagger = Tagger(networks, Lexicon(analyses, config.lm_order), word_list, weights)
+    held_out = [scorers.added(config.scorer, part) for part in crossed]
+    held_out += [propose(tagger, config, list(dev), np.zeros(0), config.beam)] if dev else []
+    joined, gold = Candidates.joined(held_out), {**gold, **dev}
+    return Weighed(tagger, _blend(joined, gold), joined, gold)
+
+
+def _train_networks(
+    pairs: Sequence[lessons.Pair], piece: Mapping[str, int], config: TrainConfig, journal: Journal
+) -> tuple[Networks, dict[str, dict[Morphs, float]]]:
+    """The networks, and what they proposed for each word that some of them had not yet seen."""
+    script = Script.of(pairs)
+    labels = {pair: labels_of(script, pair) for pair in dict.fromkeys(pairs)}
+    blank = Networks(config, script, Edits.of(labels.values(), _MOST_LABELS))
+    course = loop.prepare(blank.network, blank.examples(pairs, [labels[pair] for pair in pairs]), config)
+    fold, folds = np.array([piece[word] % _FOLDS for word, _ in pairs]), range(min(_FOLDS, len(piece)))
+    pools = [np.flatnonzero(fold != number) for number in folds]
+    watched = [
+        np.flatnonzero(fold == number)[: None if config.early_stopping else _WATCHED] for number in folds
+    ]
+    epochs = loop.epochs_for(config, len(pairs), round(np.clip(14 * (8000 / len(pairs)) ** 0.4, 5, 120)))
+    crossed = loop.train(journal, "network", course, loop.start(course), epochs, pools, watched)
+    proposed = {}
+    for number in folds[: config.ensemble]:
+        words = [word for word in piece if piece[word] % _FOLDS == number]
+        strangers = dataclasses.replace(blank, members=loop.stacked(crossed.kept[number :: len(folds)]))
+        proposed.update(zip(words, strangers.log_probs(words, config.beam), strict=True))
+    # The stage's name holds the epochs, so that a run that is extended refits afresh.
+    stage, everything = f"refit_after_{epochs}", [np.arange(len(pairs))]
+    refitted = loop.train(
+        journal, stage, course, loop.from_kept(crossed), max(1, round(_REFIT * epochs)), everything
+    )
+    return dataclasses.replace(blank, members=loop.stacked(refitted.kept)), proposed
+
+
+def _judged(
+    networks: Networks,
+    proposed: Mapping[str, dict[Morphs, float]],
+    analyses: Mapping[str, Morphs],
+    piece: Mapping[str, int],
+    number: int,
+    word_list: WordList,
+) -> tuple[Candidates, evidence.Evidence]:
+    """The candidates of one piece's words, as they would be if those words were new."""
+    words = [word for word in proposed if piece[word] == number]
+    lexicon = Lexicon(
+        {word: analyses[word] for word in analyses if piece[word] != number}, networks.config.lm_order
+    )
+    candidates = networks.candidates(words, [proposed[word] for word in words], lexicon)
+    return candidates, evidence.gather(candidates, lexicon, word_list)
+
+
+def _fit_reranker(
+    parts: Sequence[tuple[Candidates, evidence.Evidence]],
+    gold: Gold,
+    piece: Mapping[str, int],
+    *,
+    cross_validate: bool,
+) -> tuple[np.ndarray, list[Candidates]]:
+    """Its weights; and, if asked, each piece as scored by a reranker that has not seen it."""
+    joined = Candidates.joined([candidates for candidates, _ in parts])
+    third = np.array([piece[word] % 3 for word in joined.words])[joined.owners]
+    taught = [third != left_out for left_out in ([-1, 0, 1, 2] if cross_validate else [-1])]
+    weights, *without = reranker.fit([facts for _, facts in parts], joined.owners, joined.right(gold), taught)
+    return weights, [
+        reranked(found, facts.score(without[n % 3])) for n, (found, facts) in enumerate(parts) if without
+    ]
+
+
+def _blend(held_out: Candidates, gold: Gold) -> Weights:
+    """An ensemble deserves more trust than the single networks that the reranker learned to correct."""
+    prior = np.eye(1, held_out.components.shape[1], 1)[0]
+    precision = np.where(np.arange(len(prior)) < len(Tagger.components), 50.0, 0.1)
+    return loglinear.fit(held_out.components, held_out.owners, held_out.right(gold), prior, precision)

@@ -1,0 +1,142 @@
+"""The edit tagger: a convolution, a bidirectional GRU, and a label scorer that sees the last edit.
+
+A source is a start symbol and a word's letters. Every function but `decode` is for one word.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree
+
+from morph.data.alphabet import UNKNOWN
+from morph.search.beam import END, NBest, Scorer, beam_search
+from morph.supervised import gru
+from morph.supervised.edits import COPY_ID
+from morph.supervised.layers import dropout, initializer
+
+_HIDDEN_LETTERS = 0.2  # times the dropout rate; this also teaches what to do with a letter never seen
+_MARGIN = 11.0  # an analysis this far behind is all but never chosen
+
+
+class Encoded(NamedTuple):
+    here: Float[Array, "source hidden"]  # what a place gives the scorer of its own label
+    earlier: Float[Array, "source hidden"]  # and of later labels, while it holds the last edit
+
+
+class EditTagger(nn.Module):
+    symbols: int
+    labels: int
+    embedding: int = 48
+    hidden: int = 96
+    start_from: str = "glorot"
+    dropout: float = 0.0
+
+    def setup(self) -> None:
+        def matrix(name: str, rows: int, blocks: int) -> Array:
+            return self.param(name, initializer(self.start_from, blocks), (rows, blocks * self.hidden))
+
+        def bias(name: str, size: int) -> Array:
+            return self.param(name, nn.initializers.zeros, (size,))
+
+        self.letters = self.param("letters", nn.initializers.normal(1.0), (self.symbols, self.embedding))
+        self.convolution = matrix("convolution", 3 * self.embedding, 1)
+        self.convolution_bias = bias("convolution_bias", self.hidden)
+        self.to_gates, self.gate_bias = matrix("to_gates", self.hidden, 6), bias("gate_bias", 6 * self.hidden)
+        self.forward, self.backward = matrix("forward", self.hidden, 3), matrix("backward", self.hidden, 3)
+        self.to_scorer = matrix("to_scorer", 2 * self.hidden, 2)
+        self.last_edit = matrix("last_edit", self.labels, 1)
+        self.output = self.param("output", initializer(self.start_from), (self.hidden, self.labels))
+        self.output_bias = bias("output_bias", self.labels)
+
+    def __call__(
+        self,
+        source: Int[Array, "source"],
+        length: Int[Array, ""],
+        target: Int[Array, "source"],
+        key: PRNGKeyArray | None = None,
+    ) -> Float[Array, "source labels"]:
+        """Log-probabilities at each place of `target`, given what precedes it. A `key` turns dropout on."""
+        encoded, previous = self.encode(source, length, key), jnp.append(COPY_ID, target[:-1])
+        after_edit = jax.lax.cummax(jnp.where(previous == COPY_ID, 0, jnp.arange(len(target))))
+        return nn.log_softmax(self.logits(encoded, jnp.arange(len(target)), after_edit, previous[after_edit]))
+
+    def encode(
+        self, source: Int[Array, "source"], length: Int[Array, ""], key: PRNGKeyArray | None = None
+    ) -> Encoded:
+        mask, keys = (
+            jnp.arange(len(source)) < length,
+            (None,) * 3 if key is None else jax.random.split(key, 3),
+        )
+        if key is not None:
+            hidden = jax.random.bernoulli(keys[0], _HIDDEN_LETTERS * self.dropout, source.shape)
+            source = jnp.where(hidden, UNKNOWN, source)
+        letters = jnp.pad(self.letters[source] * mask[:, None], ((1, 1), (0, 0)))
+        windows = jnp.hstack([letters[:-2], letters[1:-1], letters[2:]])
+        local = dropout(keys[1], nn.relu(windows @ self.convolution + self.convolution_bias), self.dropout)
+        ahead, behind = jnp.split(local @ self.to_gates + self.gate_bias, 2, axis=1)
+        states = [gru.run(self.forward, ahead, mask), gru.run(self.backward, behind, mask, reverse=True)]
+        return Encoded(
+            *jnp.split(dropout(keys[2], jnp.hstack(states), self.dropout) @ self.to_scorer, 2, axis=1)
+        )
+
+    def logits(
+        self,
+        encoded: Encoded,
+        place: Int[Array, "*places"],
+        after_edit: Int[Array, "*places"],
+        edit: Int[Array, "*places"],
+    ) -> Float[Array, "*places labels"]:
+        """For the label at `place`, when the last label other than a copy was `edit`, just before `after_edit`."""
+        hidden = nn.relu(encoded.here[place] + encoded.earlier[after_edit] + self.last_edit[edit])
+        return hidden @ self.output + self.output_bias
+
+
+@jax.tree_util.register_static
+@dataclass(frozen=True)
+class Search:
+    network: EditTagger
+    width: int = 12
+
+
+def decode(
+    words: tuple[Int[Array, "words source"], Int[Array, "words"]],
+    members: PyTree,
+    keeps: Bool[Array, "labels"],
+    search: Search,
+) -> NBest:
+    """The best label sequences of padded sources, given their lengths. `members` are parameters, stacked."""
+
+    def one(source: Int[Array, "source"], length: Int[Array, ""]) -> NBest:
+        scorer = ensemble_scorer(search.network, members, keeps, source, length)
+        return beam_search(scorer, width=search.width, max_length=len(source), margin=_MARGIN)
+
+    return jax.vmap(one)(*words)
+
+
+def ensemble_scorer(
+    network: EditTagger,
+    members: PyTree,
+    keeps: Bool[Array, "labels"],
+    source: Int[Array, "source"],
+    length: Int[Array, ""],
+) -> Scorer:
+    """The softmax of the members' mean logits. A letter never seen takes only a label that `keeps` it."""
+    encoded = jax.vmap(lambda params: network.apply(params, source, length, method="encode"))(members)
+    ends = jnp.arange(network.labels) == END
+
+    def step(state: tuple[Array, Array, Array], previous: Int[Array, ""]) -> tuple[tuple[Array, ...], Array]:
+        place, after_edit, edit = state
+        edited = previous > COPY_ID
+        after_edit, edit = jnp.where(edited, place, after_edit), jnp.where(edited, previous, edit)
+        logits = jax.vmap(lambda p, e: network.apply(p, e, place, after_edit, edit, method="logits"))(
+            members, encoded
+        )
+        log_probs = nn.log_softmax(logits.mean(axis=0), where=~ends & (keeps | (source[place] != UNKNOWN)))
+        return (place + 1, after_edit, edit), jnp.where(
+            place < length, log_probs, jnp.where(ends, 0, -jnp.inf)
+        )
+
+    return Scorer((jnp.int32(0), jnp.int32(0), jnp.int32(COPY_ID)), step)

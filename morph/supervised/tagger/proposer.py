@@ -1,0 +1,100 @@
+"""Runs the tagger on strings: the networks propose, the lexicon adds, and the reranker scores."""
+
+import dataclasses
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from jaxtyping import Float, PyTree
+
+from morph.config.train import TrainConfig
+from morph.journal import Tree
+from morph.supervised import loop
+from morph.supervised.candidates import Candidates, Weights, search
+from morph.supervised.edits import COPY, Edits, labels_of
+from morph.supervised.epoch import Examples
+from morph.supervised.lessons import Morphs, Pair
+from morph.supervised.script import BOUNDARY_ID, Script
+from morph.supervised.tagger import evidence, network, repairs
+from morph.supervised.tagger.lexicon import Lexicon, WordList
+
+_PLAIN = {COPY, f"{COPY} "}  # the only labels of surface segmentation
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Networks:
+    config: TrainConfig
+    script: Script
+    edits: Edits
+    members: PyTree = None  # their parameters, stacked
+
+    @property
+    def network(self) -> network.EditTagger:
+        config, sizes = self.config, (self.script.alphabet.size, self.edits.size)
+        return network.EditTagger(*sizes, config.embedding, config.hidden, config.init, config.dropout)
+
+    def source(self, word: str) -> list[int]:
+        return [BOUNDARY_ID, *self.script.encode(word)]
+
+    def examples(self, pairs: Sequence[Pair], labelled: Sequence[Sequence[str]] = ()) -> Examples:
+        """For `epoch.loss`."""
+        targets = map(self.edits.encode, labelled or [labels_of(self.script, pair) for pair in pairs])
+        return loop.examples_of([self.source(word) for word, _ in pairs], list(targets))
+
+    def log_probs(self, words: Sequence[str], beam: int) -> list[dict[Morphs, float]]:
+        """The best analyses of each word, in order. One that several labellings give has their sum."""
+        keeps = np.array([False, *(COPY in label for label in self.edits.labels)])
+        sources, how = [self.source(word) for word in words], network.Search(self.network, beam)
+        lists: list[dict[Morphs, float]] = [{} for _ in words]
+        for index, found in search(network.decode, sources, beam, self.members, keeps, how):
+            letters, known = self.script.letters(words[index]), lists[index]
+            for labels, [log_prob] in found:
+                morphs = self.edits.apply(labels[: len(letters) + 1], letters)
+                known[morphs] = log_prob + math.log1p(math.exp(known.get(morphs, -math.inf) - log_prob))
+        return lists
+
+    def candidates(
+        self, words: Sequence[str], proposed: Sequence[dict[Morphs, float]], lexicon: Lexicon
+    ) -> Candidates:
+        """`proposed` and its repairs. The components are the log-probability and the origin."""
+        lists, surface = [], _PLAIN.issuperset(self.edits.labels)
+        for word, log_probs in zip(words, proposed, strict=True):
+            found = repairs.repaired(lexicon, log_probs, surface=surface)
+            lists.append({morphs: found[morphs] for morphs in self.script.faithful(word, found)})
+        return Candidates.of(words, lists, 2)
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Tagger:
+    networks: Networks
+    lexicon: Lexicon
+    word_list: WordList
+    reranker: Float[np.ndarray, "measures+slots"]
+
+    components = ("network", "reranker")
+
+    def propose(self, words: Sequence[str], weights: Weights, beam: int) -> Candidates:
+        found = self.networks.candidates(words, self.networks.log_probs(words, beam), self.lexicon)
+        return reranked(found, evidence.gather(found, self.lexicon, self.word_list).score(self.reranker))
+
+    def state(self) -> Tree:
+        return {
+            "script": dataclasses.asdict(self.networks.script),
+            "labels": self.networks.edits.labels,
+            "members": self.networks.members,
+            "analyses": self.lexicon.analyses,
+            "words": self.word_list.words,
+            "standings": self.word_list.standings,
+            "reranker": self.reranker,
+        }
+
+
+def reranked(candidates: Candidates, scores: Float[np.ndarray, "candidates"]) -> Candidates:
+    return candidates._replace(components=np.column_stack([candidates.components[:, 0], scores]))
+
+
+def restore(state: Tree, config: TrainConfig) -> Tagger:
+    networks = Networks(config, Script(**state["script"]), Edits(state["labels"]), state["members"])
+    analyses: Mapping[str, Morphs] = {word: tuple(morphs) for word, morphs in state["analyses"].items()}
+    word_list = WordList(state["words"], state["standings"])
+    return Tagger(networks, Lexicon(analyses, config.lm_order), word_list, state["reranker"])

@@ -1,0 +1,41 @@
+"""Fits the weights of the evidence."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from jaxtyping import Bool, Float
+
+from morph.search import loglinear
+from morph.supervised.tagger.evidence import MEASURES, SLOTS, Evidence
+
+_PRECISION = 5.0  # of the prior on an indicator's weight
+_MEASURE_PRECISION = 20.0
+
+
+def fit(
+    evidence: Sequence[Evidence],
+    owners: loglinear.Owners,
+    right: Bool[np.ndarray, "candidates"],
+    taught: Sequence[Bool[np.ndarray, "candidates"]],
+) -> list[Float[np.ndarray, "measures+slots"]]:
+    """Weights for each choice of candidates in `taught`. With nothing to go by, they trust the networks."""
+    from scipy import sparse
+
+    used = np.zeros(SLOTS, bool)
+    for part in evidence:
+        used[part.slots] = True
+    column, free = np.cumsum(used, dtype=np.int32) - 1, np.append(np.ones(len(MEASURES), bool), used)
+
+    def matrix(part: Evidence) -> sparse.csr_array:
+        entries = np.ones(len(part.rows)), (part.rows, column[part.slots])
+        indicators = sparse.csr_array(entries, shape=(len(part.measures), used.sum()))
+        return sparse.hstack([sparse.csr_array(part.measures), indicators], format="csr")
+
+    features = sparse.vstack([matrix(part) for part in evidence], format="csr")
+    # A softmax sees only differences, and a word's candidates share most of their features.
+    features = features - features[np.searchsorted(owners, owners)]
+    prior = np.eye(1, features.shape[1])[0]
+    precision = np.where(np.arange(len(prior)) < len(MEASURES), _MEASURE_PRECISION, _PRECISION)
+    weights = np.zeros((len(taught), len(free)), np.float32)
+    weights[:, free] = [loglinear.fit(features, owners, right & rows, prior, precision) for rows in taught]
+    return list(weights)

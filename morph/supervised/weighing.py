@@ -1,0 +1,57 @@
+"""Fits the weights of a model's components, and its confidence, on words that it has not learned from."""
+
+import logging
+from typing import NamedTuple
+
+import numpy as np
+
+from morph.config.train import TrainConfig
+from morph.journal import Journal
+from morph.search import mert
+from morph.supervised import confidence, lessons
+from morph.supervised.candidates import Candidates, Proposer, Weights
+from morph.supervised.lessons import Gold, Lessons
+from morph.supervised.segmenter import propose
+
+log = logging.getLogger(__name__)
+
+
+class Weighed(NamedTuple):
+    proposer: Proposer
+    weights: Weights
+    held_out: Candidates  # of words that the proposer, as it stood, had not seen
+    gold: Gold
+
+
+def by_mert(
+    journal: Journal, proposer: Proposer, config: TrainConfig, data: Lessons, start: Weights, lowest: Weights
+) -> Weighed:
+    """Minimum error rate training on the dev set, from `start`."""
+    gold, seen = lessons.gold(data.dev), {analysis.word for analysis in data.train}
+    start = np.pad(start, (0, len(config.scorer)))
+    lowest = np.pad(lowest, (0, len(config.scorer)), constant_values=-np.inf)
+    decoded: dict[bytes, Candidates] = {}
+
+    def decode(weights: Weights) -> list[dict]:
+        found = decoded[weights.tobytes()] = propose(proposer, config, list(gold), weights, config.beam)
+        accuracy = found.right(gold)[confidence.best(found, found.components @ weights)].sum() / len(gold)
+        journal.report("weights", len(decoded), mert.ROUNDS, held_out_accuracy=accuracy)
+        return found.lists()
+
+    weights = mert.tune(np.random.default_rng(config.seed), decode, list(gold.values()), start, lowest)
+    lists = dict(zip(gold, decoded[weights.tobytes()].lists(), strict=True))
+    new = [word for word in gold if word not in seen] or list(gold)
+    return Weighed(proposer, weights, Candidates.of(new, [lists[word] for word in new], len(weights)), gold)
+
+
+def calibrate(weighed: Weighed) -> tuple[confidence.Calibration, dict[str, float]]:
+    """With the scores that the held-out words give."""
+    held_out, words = weighed.held_out, len(weighed.held_out.words)
+    scores, right = held_out.components @ weighed.weights, held_out.right(weighed.gold)
+    accuracy = float(right[confidence.best(held_out, scores)].sum() / words)
+    log.info("Accuracy on %d held-out word(s): %.1f%%.", words, 100 * accuracy)
+    if words < confidence.ENOUGH:
+        log.warning(
+            "That is too few to calibrate on (%d would do): confidences are rough.", confidence.ENOUGH
+        )
+    return confidence.fit(held_out, scores, right), {"held_out_accuracy": accuracy, "held_out_words": words}

@@ -1,0 +1,105 @@
+"""Learns to segment from analysed words."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from morph import api, store, supervised
+from morph.config.train import TrainConfig
+from morph.data.analysis import Analysis, Corpus, Words, as_corpus
+from morph.data.orthography import Orthography
+from morph.errors import UserError
+from morph.journal import Checkpoint, Journal, Tree
+from morph.model import Model, inventory
+from morph.supervised import lessons
+
+log = logging.getLogger(__name__)
+
+
+def train(
+    data: Words,
+    config: TrainConfig | None = None,
+    *,
+    dev: Words = (),
+    word_list: Words = (),
+    workdir: str | Path | None = None,
+    network_from: str | Path | None = None,
+) -> Model:
+    """Learns from `data`: a corpus, analyses, or (word, morphs) pairs. A run in a `workdir` resumes there.
+
+    The tagger takes `word_list`, with the unanalysed words of `data`, as evidence of what is a word.
+    `network_from` is the workdir of a run on the same data, whose networks are used without training.
+    """
+    config, corpus, held, listed = (
+        config or TrainConfig(),
+        as_corpus(data),
+        as_corpus(dev),
+        as_corpus(word_list),
+    )
+    if listed.words and config.model != "tagger":
+        raise UserError(f"--model={config.model} has no use for --word_list; drop it, or use --model=tagger.")
+    orthography = Orthography.of(corpus.words.keys(), corpus)
+    known = listed.words + Corpus(unanalysed=corpus.unanalysed).words
+    plain = lessons.Lessons(
+        _plain(corpus, orthography), _plain(held, orthography), lessons.word_list(known, orthography)
+    )
+    _check(plain, corpus, held)
+    examples = store.fingerprint(*([a[:2] for a in part] for part in (plain.train, plain.dev)))
+    data_hash = f"{examples}-{store.fingerprint(plain)}"
+
+    def learn(journal: Journal) -> Model:
+        if network_from is not None:
+            journal = _Borrowing(journal, _lender(Path(network_from), config, examples))
+        segmenter, scores = supervised.learn(plain, config, journal)
+        return Model(config, data_hash, orthography, segmenter, inventory(plain.train), scores)
+
+    return api.fit(config, data_hash, workdir, learn)
+
+
+def _plain(corpus: Corpus, orthography: Orthography) -> Sequence[Analysis]:
+    bare = (Analysis(a.word, a.morphs, roles=a.roles, alternatives=a.alternatives) for a in corpus)
+    return lessons.usable((orthography.plain_analysis(a) if a.morphs else a for a in bare), corpus.source)
+
+
+def _check(plain: lessons.Lessons, corpus: Corpus, held: Corpus) -> None:
+    if not corpus:
+        raise UserError(f'{corpus.source} has no analyses. For a plain word list, use "morph induce".')
+    if len({analysis.word for analysis in plain.train}) < 2:
+        raise UserError(f"{corpus.source} has fewer than two distinct words to learn from; add more.")
+    if held.words and not plain.dev:
+        raise UserError(f"{held.source} has no analyses to check against; drop --dev, or give another.")
+
+
+def _lender(path: Path, config: TrainConfig, examples: str) -> Journal:
+    run = store.read_run(path)
+    if run["kind"] != TrainConfig.__name__ or config.model == "smt":
+        raise UserError(f"{path} has no networks for --model={config.model}; drop --network_from.")
+    theirs = TrainConfig(**run["settings"])
+    for name, value in theirs.network_settings().items():
+        if value != (ours := config.network_settings()[name]):
+            raise UserError(f"{path} has networks with --{name}={value}, not {ours}; give the same value.")
+    if theirs.ensemble < config.ensemble:
+        raise UserError(
+            f"{path} has only {theirs.ensemble} network(s); give --ensemble={theirs.ensemble} or fewer."
+        )
+    if not run["data_hash"].startswith(examples):
+        raise UserError(f"{path} was trained on other data; give the same --data and --dev.")
+    if not store.is_finished(path) or not (path / "checkpoints").is_dir():
+        raise UserError(f"{path} has no finished networks; name the run that trained them.")
+    return store.Follower(path)
+
+
+class _Borrowing(Journal):
+    """Finds each stage already done, in another run's checkpoints."""
+
+    def __init__(self, own: Journal, lender: Journal) -> None:
+        self.own, self.lender = own, lender
+
+    def restore(self, stage: str) -> Checkpoint | None:
+        return self.lender.restore(stage)
+
+    def save(self, stage: str, step: int, tree: Tree, *, last: bool = False) -> None:
+        self.own.save(stage, step, tree, last=last)
+
+    def report(self, stage: str, step: int, total: int, **metrics: float) -> None:
+        self.own.report(stage, step, total, **metrics)
