@@ -116,7 +116,7 @@ def _extend(beam: _Beam, scorer: Scorer, features: Features, margin: float) -> _
         symbols=jnp.where(jnp.arange(max_length) == beam.length[:, None], symbol[:, None], beam.symbols),
         length=beam.length + ~beam.waiting,
         last=jnp.where(beam.waiting, beam.last, symbol),
-        proposed=jnp.where(score > score[0] - margin, beam.proposed + log_probs.ravel()[choice], -jnp.inf),
+        proposed=jnp.where(score > score.max() - margin, beam.proposed + log_probs.ravel()[choice], -jnp.inf),
         judged=_unless(beam.waiting, beam.judged, beam.judged + increments),
         feature_state=_unless(beam.waiting, beam.feature_state, feature_state),
     )

@@ -1,6 +1,5 @@
 """cED+LM under `jit`: the ensemble as a scorer, and the language model and the length term as features."""
 
-import functools
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from jaxtyping import Array, Float, Int, PyTree
 
 from morph.ngram import lookup, trie
 from morph.ngram.kneser_ney import FIRST_TOKEN, STOP, UNSEEN, NgramModel
-from morph.search.beam import END, Features, NBest, Scorer, beam_search, synchronised_search
+from morph.search.beam import END, Features, NBest, Scorer, synchronised_search
 from morph.supervised.ced.network import EncoderDecoder
 from morph.supervised.script import BOUNDARY_ID, Script
 
@@ -50,36 +49,34 @@ def decode(
 ) -> NBest:
     """The n-best lists of padded words, given their lengths. `members` are parameters, stacked."""
 
-    def one(source: Int[Array, "source"], length: Int[Array, ""]) -> NBest:
-        scorer = ensemble_scorer(search.network, members, source, length)
+    def one(params: PyTree, source: Int[Array, "source"], length: Int[Array, ""]) -> NBest:
+        scorer = network_scorer(search.network, params, source, length, members="members")
         features = fused_features(lm, length, weights, search.length_term)
-        run = (
-            functools.partial(synchronised_search, boundary=BOUNDARY_ID)
-            if search.synchronised
-            else beam_search
-        )
-        return run(scorer, features, width=search.width, max_length=_GROWTH * len(source), margin=_MARGIN)
+        boundary = BOUNDARY_ID if search.synchronised else END
+        limits = {"width": search.width, "max_length": _GROWTH * len(source)}
+        return synchronised_search(scorer, features, boundary, **limits, margin=_MARGIN)
 
-    return jax.vmap(one)(*words)
+    # With the members outermost no step transposes anything. They share one beam, as they share its scores.
+    batch = jax.vmap(one, (None, 0, 0))
+    return jax.vmap(batch, (0, None, None), out_axes=None, axis_name="members")(members, *words)
 
 
-def ensemble_scorer(
-    network: EncoderDecoder, members: PyTree, source: Int[Array, "source"], length: Int[Array, ""]
+def network_scorer(
+    network: EncoderDecoder, params: PyTree, source: Int[Array, "source"], length: Int[Array, ""], members: str | tuple[()] = ()
 ) -> Scorer:
-    """The mean of the members' log-probabilities. No morpheme may be empty."""
-    memories = jax.vmap(lambda params: network.apply(params, source, length, method="encode"))(members)
+    """The network's log-probabilities, in the mean over any mapped axis of `members`. No morph is empty."""
+    memory = network.apply(params, source, length, method="encode")
     symbols = jnp.arange(network.symbols)
 
     def step(state: tuple[Array, Array], previous: Int[Array, ""]) -> tuple[tuple[Array, Array], Array]:
         hidden, written = state
-        advance = jax.vmap(functools.partial(network.apply, method="step"), (0, 0, 0, None))
-        hidden, log_probs = advance(members, memories, hidden, previous)
+        hidden, log_probs = network.apply(params, memory, hidden, previous, method="step")
         room = _GROWTH * length - written
         closing = jnp.where(symbols == END, True, room > 1) & (previous > BOUNDARY_ID)
         allowed = jnp.where(symbols > BOUNDARY_ID, room > 0, closing)
-        return (hidden, written + 1), jnp.where(allowed, log_probs.mean(axis=0), -jnp.inf)
+        return (hidden, written + 1), jnp.where(allowed, jax.lax.pmean(log_probs, members), -jnp.inf)
 
-    return Scorer((memories.start, jnp.int32(0)), step)
+    return Scorer((memory.start, jnp.int32(0)), step)
 
 
 class _Spelling(NamedTuple):

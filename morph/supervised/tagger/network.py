@@ -26,6 +26,19 @@ class Encoded(NamedTuple):
     earlier: Float[Array, "source hidden"]  # and of later labels, while it holds the last edit
 
 
+class LabelScorer(NamedTuple):
+    last_edit: Float[Array, "labels hidden"]
+    output: Float[Array, "hidden labels"]
+    bias: Float[Array, "labels"]
+
+    def logits(
+        self, encoded: Encoded, place: Int[Array, "*places"], after_edit: Int[Array, "*places"], edit: Int[Array, "*places"]
+    ) -> Float[Array, "*places labels"]:
+        """At `place`, when the last label other than a copy was `edit`, just before `after_edit`."""
+        hidden = nn.relu(encoded.here[place] + encoded.earlier[after_edit] + self.last_edit[edit])
+        return hidden @ self.output + self.bias
+
+
 class EditTagger(nn.Module):
     symbols: int
     labels: int
@@ -61,7 +74,7 @@ class EditTagger(nn.Module):
         """Log-probabilities at each place of `target`, given what precedes it. A `key` turns dropout on."""
         encoded, previous = self.encode(source, length, key), jnp.append(COPY_ID, target[:-1])
         after_edit = jax.lax.cummax(jnp.where(previous == COPY_ID, 0, jnp.arange(len(target))))
-        return nn.log_softmax(self.logits(encoded, jnp.arange(len(target)), after_edit, previous[after_edit]))
+        return nn.log_softmax(self.scorer().logits(encoded, jnp.arange(len(target)), after_edit, previous[after_edit]))
 
     def encode(
         self, source: Int[Array, "source"], length: Int[Array, ""], key: PRNGKeyArray | None = None
@@ -82,16 +95,8 @@ class EditTagger(nn.Module):
             *jnp.split(dropout(keys[2], jnp.hstack(states), self.dropout) @ self.to_scorer, 2, axis=1)
         )
 
-    def logits(
-        self,
-        encoded: Encoded,
-        place: Int[Array, "*places"],
-        after_edit: Int[Array, "*places"],
-        edit: Int[Array, "*places"],
-    ) -> Float[Array, "*places labels"]:
-        """For the label at `place`, when the last label other than a copy was `edit`, just before `after_edit`."""
-        hidden = nn.relu(encoded.here[place] + encoded.earlier[after_edit] + self.last_edit[edit])
-        return hidden @ self.output + self.output_bias
+    def scorer(self) -> LabelScorer:
+        return LabelScorer(self.last_edit, self.output, self.output_bias)
 
 
 @jax.tree_util.register_static
@@ -124,17 +129,19 @@ def ensemble_scorer(
     length: Int[Array, ""],
 ) -> Scorer:
     """The softmax of the members' mean logits. A letter never seen takes only a label that `keeps` it."""
-    encoded = jax.vmap(lambda params: network.apply(params, source, length, method="encode"))(members)
+    # Side by side, the members' hidden layers are one wide layer, and a step is one matrix product.
+    encodings = jax.lax.map(lambda params: network.apply(params, source, length, method="encode"), members)
+    encoded = jax.tree.map(jnp.hstack, encodings)
+    last_edit, output, bias = jax.vmap(lambda params: network.apply(params, method="scorer"))(members)
+    scorer = LabelScorer(jnp.hstack(last_edit), jnp.vstack(output) / len(bias), bias.mean(axis=0))
     ends = jnp.arange(network.labels) == END
 
     def step(state: tuple[Array, Array, Array], previous: Int[Array, ""]) -> tuple[tuple[Array, ...], Array]:
         place, after_edit, edit = state
         edited = previous > COPY_ID
         after_edit, edit = jnp.where(edited, place, after_edit), jnp.where(edited, previous, edit)
-        logits = jax.vmap(lambda p, e: network.apply(p, e, place, after_edit, edit, method="logits"))(
-            members, encoded
-        )
-        log_probs = nn.log_softmax(logits.mean(axis=0), where=~ends & (keeps | (source[place] != UNKNOWN)))
+        logits = scorer.logits(encoded, place, after_edit, edit)
+        log_probs = nn.log_softmax(logits, where=~ends & (keeps | (source[place] != UNKNOWN)))
         return (place + 1, after_edit, edit), jnp.where(
             place < length, log_probs, jnp.where(ends, 0, -jnp.inf)
         )
