@@ -13,7 +13,7 @@ from morph.config.fields import About, Settings, describe
 from morph.config.read import ReadConfig
 from morph.config.train import TrainConfig
 from morph.errors import UserError
-from morph.grid.identity import PATH_FLAGS, essentials, key
+from morph.grid.identity import PATH_FLAGS, disagrees, essentials, key, spelled_out
 from morph.grid.spec import Grid, Values, check_names, filled, listed, names_of, text
 
 PROGRAM = (sys.executable, "-m", "morph")
@@ -90,6 +90,8 @@ def plan(grid: Grid, workdir: Path, verb: Verb, evaluate: Verb) -> list[Cell]:
         except UserError as error:
             raise UserError(f"{grid.source}: {error}") from error
         identity = key(grid.verb, _merged(settings))
+        if identity in folders and disagrees(folders[identity] / "run", settings):
+            identity = key(identity, spelled_out(settings))
         folder = folders.setdefault(identity, workdir / "cells" / f"{_slug(point)}_{identity}")
         cells.append(
             Cell(point, values, grid.verb, arguments, folder, evaluation, _network(settings), PROGRAM)

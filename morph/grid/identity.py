@@ -5,10 +5,12 @@ import functools
 import hashlib
 import json
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import morph
+from morph import store
 from morph.config.fields import REQUIRED, Settings
 from morph.grid.spec import Values, listed
 
@@ -37,6 +39,20 @@ def essentials(settings: Settings) -> Values:
         elif field.default is REQUIRED or not _is_implied(settings, field):
             kept[field.name] = value
     return kept
+
+
+def disagrees(run: Path, settings: Sequence[Settings]) -> bool:
+    """Whether `run` was made with other settings, as it is when a default has changed since."""
+    try:
+        before = store.read_run(run)["settings"]
+    except morph.UserError:
+        return False
+    return any(key(before[name]) != key(now) for name, now in spelled_out(settings).items() if name in before)
+
+
+def spelled_out(settings: Sequence[Settings]) -> Values:
+    every = {name: value for each in settings for name, value in dataclasses.asdict(each).items()}
+    return {name: value for name, value in every.items() if name not in PATH_FLAGS}
 
 
 def _is_implied(settings: Settings, field: dataclasses.Field[Any]) -> bool:

@@ -32,15 +32,12 @@ class Grid:
     report: Values
     slurm: Values
     small: Values
+    placeholders: frozenset[str]
 
     @property
     def names(self) -> list[str]:
         """Whatever the axes set."""
         return [name for axis in self.axes for name in names_of(axis)]
-
-    @property
-    def placeholders(self) -> set[str]:
-        return set(PLACEHOLDER.findall(repr((self.axes, self.flags, self.evaluate))))
 
     def points(self) -> list[Values]:
         if (size := math.prod(map(len, self.axes))) > MAX_CELLS:
@@ -74,7 +71,9 @@ def read_grid(path: Path) -> Grid:
         raise UserError(f'{path}: begin the file with verb = "train" or verb = "induce".')
     tables = {name: table(top, name, path) for name in _TABLES}
     crossed = [[{name: v} for v in listed(values)] for name, values in tables.pop("grid").items()]
-    grid = Grid(path, top["verb"], _zipped(listed(top.get("zip", [])), path) + crossed, **tables)
+    axes = _zipped(listed(top.get("zip", [])), path) + crossed
+    used = PLACEHOLDER.findall(repr((axes, tables["flags"], tables["evaluate"])))
+    grid = Grid(path, top["verb"], axes, **tables, placeholders=frozenset(used))
     if not all(grid.axes):
         raise UserError(f"{path}: an axis is an empty list; give it a value, or remove it.")
     for name, count in Counter(grid.names).items():

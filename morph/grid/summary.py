@@ -68,7 +68,7 @@ def _shown(axis: Axis, grid: Grid, over: Sequence[str]) -> list[str]:
 
 def flat(scores: Mapping[str, Any] | None, prefix: str = "") -> dict[str, float]:
     """{"boundary": {"f": x}} gives {"boundary_f": x}."""
-    columns = {}
+    columns: dict[str, float] = {}
     for name, score in (scores or {}).items():
         if isinstance(score, dict):
             columns |= flat(score, "" if name == "subsets" else f"{prefix}{name}_")

@@ -29,6 +29,7 @@ def learn(flagfile):
     if flags.get("scorer") == "no:such":
         sys.exit("morph: no such scorer.")
     (run / "model" / "1").mkdir(parents=True, exist_ok=True)
+    (run / "run.json").write_text(json.dumps({"format": 1, "settings": {}}))
     (run / "flags.json").write_text(json.dumps(flags))
     cores = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
     seen = {"cores": cores, "gpus": os.environ.get("CUDA_VISIBLE_DEVICES"), "resumed": resumed}

@@ -38,6 +38,15 @@ def test_cells_follow_the_contents_of_their_data_and_scorer(lab):
         assert len(lab.calls()) == 1
 
 
+def test_a_cell_made_under_another_default_is_not_mistaken_for_this_one(lab):
+    lab.write("beam = 12").run()
+    (run,) = Path("out").glob("cells/*/run/run.json")
+    run.write_text('{"format": 1, "settings": {"beam": 5}}')
+    lab.run()
+    lab.run()
+    assert len({call["workdir"] for call in lab.calls()}) == 2
+
+
 def test_another_gold_is_scored_with_the_same_run(lab):
     Path("dev.tsv").write_text("walked\twalk ed\n")
     lab.write('[grid]\ngold = ["test.tsv", "dev.tsv"]\n[evaluate]\nmetrics = "accuracy"').run()
