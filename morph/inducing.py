@@ -9,7 +9,7 @@ from morph import adaptor, api, store
 from morph.adaptor.grammar import AFFIXES
 from morph.adaptor.induction import grammars_of
 from morph.config.induce import MAX_WORDS, InduceConfig
-from morph.data.alphabet import MAX_LETTERS, letters
+from morph.data.alphabet import MAX_LETTERS, fits, letters
 from morph.data.analysis import Corpus, Words, as_corpus
 from morph.data.orthography import Orthography
 from morph.errors import UserError
@@ -59,7 +59,7 @@ def _types(
         for word in orthography.plain(phrase).split():
             plain[word] += count
     frequent = [word for word, count in plain.most_common() if count >= config.min_count]
-    types = [word for word in frequent if api.fits(word)]
+    types = [word for word in frequent if fits(word)]
     if len(types) < len(frequent):
         log.warning("%d word(s) of over %d letters are left out.", len(frequent) - len(types), MAX_LETTERS)
     types = types[: config.max_words]
@@ -90,7 +90,7 @@ def _surface_analyses(analysed: Corpus, orthography: Orthography) -> dict[str, l
         for typed in (analysis.morphs, *analysis.alternatives):
             morphs = tuple(orthography.plain(morph) for morph in typed if morph)
             spelt = [letter for morph in morphs for letter in letters(morph)]
-            if word.split() == [word] and api.fits(word) and spelt == letters(word):
+            if word.split() == [word] and fits(word) and spelt == letters(word):
                 found[word, morphs] += 1
     held: dict[str, list[str]] = {}
     for (word, morphs), _ in found.most_common():

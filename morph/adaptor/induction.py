@@ -56,7 +56,7 @@ def induce(
 
 
 def grammars_of(config: InduceConfig, *, seeded: bool) -> list[Grammar]:
-    """Every grammar that `config` samples last. It raises whatever is wrong with them before any work is done."""
+    """The grammars that `config` samples last. It raises whatever is wrong before any work is done."""
     if config.setting == "scholar" and not seeded:
         raise UserError("--setting=scholar needs known affixes; give them with --affixes=FILE.")
     if seeded and (config.setting in ("standard", "cascaded") or config.grammar == AUTO):

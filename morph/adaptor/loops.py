@@ -85,7 +85,7 @@ def indices_of(wanted: Bool[Array, "n"]) -> Int[Array, "n"]:
 
 
 def fold(seed: Seed, data: Any) -> Seed:
-    """Like `jax.random.fold_in`, by MurmurHash3's finaliser: threefry is slow to run and to compile on a CPU."""
+    """Like `jax.random.fold_in`, by MurmurHash3's finaliser: on a CPU, threefry compiles and runs slowly."""
     bits = seed + (jnp.asarray(data).astype(jnp.uint32) + 1) * jnp.uint32(0x9E3779B9)
     bits = (bits ^ (bits >> 16)) * jnp.uint32(0x85EBCA6B)
     bits = (bits ^ (bits >> 13)) * jnp.uint32(0xC2B2AE35)

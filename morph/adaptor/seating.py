@@ -143,9 +143,8 @@ def seat(seed: Seed, problem: Problem, seating: Seating, slots: Int[Array, "lane
         dish = where_or_nowhere((kind > 0) & ~opens & (index != NOWHERE), _dish(seating, kind, substring))
         joined = urns.draw(fold(seed, index), seating.urns, dish, lambda table: _weight(seating, table))
         table = jnp.where(opens, seating.free_tables.ahead(ranks(opens)), joined)
-        opened = where_or_nowhere(
-            opens, table
-        )  # by way of the draw, or XLA copies the urns to overlap the two
+        # By way of the draw, or XLA copies the urns to overlap the two.
+        opened = where_or_nowhere(opens, table)
         fields = Tables(0 * kind, free.ahead(new.first), kind, new.start, new.length, substring)
         tables = Tables(
             *(put(old, opened, values) for old, values in zip(seating.tables, fields, strict=True))
@@ -186,7 +185,7 @@ def _hang(seating: Seating, slots: Array) -> Seating:
 
 
 def _count(problem: Problem, seating: Seating, slots: Array, customers: Array, tables: Array) -> Seating:
-    """Brings the indexes up to date with a change in the customers at `slots`, and in whether they are open."""
+    """Updates the indexes for a change in the customers at `slots`, and in whether they are open."""
     kind, substring = take(seating.tables.kind, slots, NOWHERE), take(seating.tables.substring, slots, 0)
     change = customers - tables * take(seating.discount, kind)
     at_nodes = jnp.where(kind[:, None] == problem.automaton.joins, change[:, None], 0.0)

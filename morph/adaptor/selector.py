@@ -23,7 +23,8 @@ SHIPPED_TABLE = Path(__file__).with_name("selector.csv")
 _COUNTS = ("F05", "F06", "F07", "F12", "F13", "F14")  # these grow with the word list
 _WORDS = 50_000  # about the size of each list in the table
 _RARE = 10  # an affix is counted if it occurs more often
-_NEIGHBOURS = 3
+_NEIGHBOURS = 1  # the paper gives no k, but finds a class that has one other member
+_FEWEST = 3  # languages in a table
 
 log = logging.getLogger(__name__)
 
@@ -107,8 +108,6 @@ def read_table(path: str | None = None) -> list[Example]:
                 f"{source}:{rows.line_num}: features are finite, and settings standard or cascaded."
             )
         table.append(Example(values, best))
-    if len(table) < _NEIGHBOURS:
-        raise UserError(
-            f"{source}: the selector needs at least {_NEIGHBOURS} languages; add to {SHIPPED_TABLE}."
-        )
+    if len(table) < _FEWEST:
+        raise UserError(f"{source}: the selector needs at least {_FEWEST} languages; add to {SHIPPED_TABLE}.")
     return table

@@ -14,7 +14,7 @@ MAX_WORDS = 2_000_000
 class InduceConfig(Settings):
     grammar: str = fields.setting(
         CONSENSUS,
-        "consensus pools several grammars, and auto selects one; or a name such as PrStSu+SM, or a rule file.",
+        "consensus pools several grammars; auto selects one; or a name such as PrStSu+SM, or a rule file.",
     )
     readout: tuple[str, ...] = fields.setting(
         (), "The nonterminals that are morphs, if not the grammar's own."

@@ -20,6 +20,7 @@ _CHALLENGE = {
     "german": ("ger", "german.txt"),
     "turkish": ("tur", "turkish.train"),
 }
+_WITHOUT_GOLD = {"estonian": "frequencywords:et_50k.txt", "indonesian": "wordfreq:id"}
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _BUCKWALTER = str.maketrans("ءآأؤإئابةتثجحخدذرزسشصضطظعغفقكلمنهوىي", "'|>&<}AbptvjHxd*rzs$SDTZEgfqklmnhwYy")
 
@@ -38,6 +39,10 @@ class Language(NamedTuple):
         """The list with the gold words added, unanalysed."""
         return list(dict.fromkeys([*self.listed, *self.gold_words]))
 
+    def cut_to(self, size: int | None) -> "Language":
+        """With a random part of the list."""
+        return self._replace(listed=random.Random(0).sample(self.listed, size)) if size else self
+
 
 @functools.cache
 def language(name: str) -> Language:
@@ -47,8 +52,8 @@ def language(name: str) -> Language:
         gold = random.Random(0).sample(list(morph.read("zulu:2010.07.17.WordListSegmented.txt")), 1000)
         listed = random.Random(0).sample(_words("zulu:2010.07.17.WordListUnlabelled.txt"), 50_000)
         return Language(listed, gold, gold)
-    if name == "estonian":
-        return Language([word for word in _words("frequencywords:et_50k.txt") if word.isalpha()], [], [])
+    if name in _WITHOUT_GOLD:
+        return Language([word for word in _words(_WITHOUT_GOLD[name]) if word.isalpha()], [], [])
     gold = _arabic() if name == "arabic" else list(morph.read(f"morphagram:{name}/{name}.dev.gold"))
     return Language(_words(f"morphagram:{name}/{name}.traindev"), gold, gold)
 

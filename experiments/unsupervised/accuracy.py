@@ -1,0 +1,54 @@
+"""Every grammar and setting on Georgian, beside the outputs of py-cfg that MorphAGram publishes.
+
+python -m experiments.unsupervised.accuracy --sweeps=100 --cascade_sweeps=50
+"""
+
+import re
+
+from experiments.unsupervised import runs
+from experiments.unsupervised.languages import language
+from morph.adaptor.rule_files import SHIPPED
+
+# MorphAGram's run with elk.txt starts each seed with "1 1", which leaves the affixes unadapted.
+UNADAPTED = "PrStSu+SM, affixes unadapted"
+# Boundary F after 500 sweeps, by grammar, setting and affix list.
+PY_CFG = {
+    ("PrStSu+SM", "standard", ""): 0.751,
+    ("PrStSu+SM", "cascaded", ""): 0.773,
+    ("PrStSu+SM", "scholar", "lk.txt"): 0.750,
+    ("PrStSu+SM", "scholar", "elk.txt"): None,
+    (UNADAPTED, "scholar", "elk.txt"): 0.835,
+    ("PrStSu2a+SM", "standard", ""): 0.736,
+    ("PrStSu2a+SM", "cascaded", ""): 0.716,
+    ("Morph+SM", "standard", ""): 0.652,
+    ("Simple", "standard", ""): 0.687,
+    ("Simple+SM", "standard", ""): 0.704,
+    ("PrStSu", "standard", ""): 0.682,
+    ("PrStSu+Co+SM", "standard", ""): 0.627,
+    ("PrStSu2b+SM", "standard", ""): 0.698,
+    ("PrStSu2b+Co+SM", "standard", ""): 0.226,
+}
+
+
+def main(grid: runs.Grid) -> None:
+    gold, words = language("georgian"), grid.words("georgian")
+    rules = re.sub(r"(?m)^(?=(Prefix|Suffix)Morph -->)", "1 1 ", SHIPPED["PrStSu+SM"].read_text("utf-8"))
+    files = {UNADAPTED: grid.file("unadapted.txt", rules.splitlines())}
+    cells = [
+        {**words, **grid.named(files.get(grammar, grammar), setting)}
+        | {"affixes": affixes and f"morphagram:georgian/{affixes}"}
+        for grammar, setting, affixes in PY_CFG
+    ]
+    rows: list[runs.Row] = [
+        dict(zip(("grammar", "setting", "affixes"), system, strict=True))
+        | {"sweeps": cell["sweeps"], "cascade_sweeps": cell.get("cascade_sweeps")}
+        | runs.scores(gold, runs.predictions(workdir, gold))
+        | {"py_cfg_boundary_f": PY_CFG[system]}
+        for system, cell, workdir in zip(PY_CFG, cells, grid.run(cells), strict=True)
+    ]
+    rows += [{"grammar": name} | runs.scores(gold, found) for name, found in runs.controls(gold).items()]
+    grid.write("unsupervised_georgian", rows)
+
+
+if __name__ == "__main__":
+    main(runs.Grid(*runs.parser(__doc__, ["georgian"]).parse_known_args()))
