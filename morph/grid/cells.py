@@ -13,7 +13,7 @@ from morph.config.fields import About, Settings, describe
 from morph.config.read import ReadConfig
 from morph.config.train import TrainConfig
 from morph.errors import UserError
-from morph.grid.identity import PATH_FLAGS, disagrees, essentials, key, spelled_out
+from morph.grid.identity import DATA_FLAGS, PATH_FLAGS, disagrees, essentials, key, spelled_out
 from morph.grid.spec import Grid, Values, check_names, filled, listed, names_of, text
 
 PROGRAM = (sys.executable, "-m", "morph")
@@ -122,7 +122,7 @@ def _check_names(grid: Grid, verb: Verb, evaluate: Verb) -> None:
 def _arguments(values: Values, flags: Mapping[str, About]) -> list[str]:
     """An empty value leaves its flag out, so that an axis can try with and without."""
     return [
-        f"--{name}={_absolute(value) if name in PATH_FLAGS else value}"
+        f"--{name}={_absolute(name, value) if name in PATH_FLAGS else value}"
         for name in values
         if name in flags
         for value in _spelled(name, values[name], flags[name])
@@ -136,10 +136,12 @@ def _spelled(name: str, value: Any, about: About) -> list[str]:
     return [text(item) for item in listed(value)] if about.repeated else [text(value)]
 
 
-def _absolute(source: str) -> str:
+def _absolute(flag: str, source: str) -> str:
     """So that a flag file works from any folder. No shell is there to expand a tilde."""
     path = os.path.expanduser(source)  # noqa: PTH111 (pathlib's raises for an unknown user)
-    return str(Path(path).absolute()) if os.path.exists(path) else path  # noqa: PTH110 (and for a long name)
+    # A folder called "consensus" does not make a path of that grammar.
+    is_path = os.path.isdir if flag == "network_from" else os.path.isfile
+    return str(Path(path).absolute()) if is_path(path) else path
 
 
 def _evaluation(grid: Grid, values: Values, verb: Verb, evaluate: Verb) -> Evaluation | None:
@@ -160,6 +162,8 @@ def _network(settings: Sequence[Settings]) -> Network | None:
     others = _merged([each for each in settings if each is not config])
     if config is None or config.model == "smt" or "network_from" in others:
         return None
+    # The networks never see the word list.
+    others = {name: value for name, value in others.items() if not name.startswith("word_list")}
     return Network(key(others, config.network_settings()), config.ensemble)
 
 
@@ -169,8 +173,8 @@ def _merged(settings: Sequence[Settings]) -> Values:
 
 def _slug(point: Values) -> str:
     shown = [
-        text(v) if isinstance(v, str) else name + text(v)
+        Path(v).name if isinstance(v, str) else name + text(v)
         for name, v in point.items()
-        if name not in PATH_FLAGS
+        if name not in DATA_FLAGS
     ]
     return re.sub(r"[^A-Za-z0-9+]+", "-", "-".join(shown))[:60].strip("-") or "cell"

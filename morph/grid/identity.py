@@ -15,7 +15,7 @@ from morph.config.fields import REQUIRED, Settings
 from morph.grid.spec import Values, listed
 
 DATA_FLAGS = ("data", "dev", "word_list", "annotations", "affixes", "gold", "train")
-PATH_FLAGS = (*DATA_FLAGS, "grammar", "network_from")
+PATH_FLAGS = (*DATA_FLAGS, "grammar", "cascade_from", "selector_table", "network_from")
 
 
 def key(*values: Any) -> str:
@@ -66,7 +66,8 @@ def _is_implied(settings: Settings, field: dataclasses.Field[Any]) -> bool:
 def _source_digest(scorer: str) -> str | None:
     """Finds the module without importing it, since it may need an accelerator."""
     module = scorer.partition(":")[0].replace(".", "/")
-    return next(filter(None, (_digest(Path(root, f"{module}.py")) for root in ("", *sys.path))), None)
+    files = (Path(root, module + end) for root in ("", *sys.path) for end in ("/__init__.py", ".py"))
+    return next(filter(None, map(_digest, files)), None)
 
 
 def _digest(path: Path) -> str | None:

@@ -91,6 +91,9 @@ def plot(rows: Sequence[Row], name: str, path: Path) -> None:
         ", ".join(f"{k}={v}" for k, v in r.coordinates.items() if v)[:100] + " †" * r.other_code for r in rows
     ]
     axes.set_yticks(range(len(rows)), labels, parse_math=False)
+    keys = ["orange: baseline"] * any(row.is_baseline for row in rows)
+    keys += ["†: another version of the code"] * any(row.other_code for row in rows)
+    axes.set_title("; ".join(keys), loc="right", fontsize="small")
     axes.set(xlabel=name, ylim=(len(rows) - 0.5, -0.5))
     axes.grid(alpha=0.3)
     figure.savefig(path, dpi=150, bbox_inches="tight")

@@ -21,6 +21,7 @@ from typing import IO, Any, NamedTuple
 
 import filelock
 
+from morph import store
 from morph.grid.cells import Cell
 from morph.grid.identity import code_version
 from morph.grid.spec import text
@@ -90,11 +91,11 @@ def run_cell(cell: Cell, call: Call) -> Outcome:
 def _learn(cell: Cell, call: Call) -> None:
     donor = _donor(cell)
     versions = {code_version(), *_versions(cell.folder), *(_versions(donor) if donor else ())}
-    if not any((cell.folder / "run").glob("model/*")):  # or it is only being evaluated anew
+    if not store.is_finished(cell.folder / "run"):  # or it is only being evaluated anew
         _write(cell.folder / "code.txt", "\n".join(sorted(versions)))
     _write_flags(cell, donor)
     _command(cell, call, [cell.verb, f"--flagfile={cell.folder / 'flags.txt'}"])
-    if cell.network and not donor:
+    if cell.network and not donor and _can_lend(cell.folder):
         _write(_network_file(cell), json.dumps({"cell": cell.folder.name, "members": cell.network.members}))
 
 
@@ -138,8 +139,13 @@ def _donor(cell: Cell) -> Path | None:
     if not cell.network or not (trained := _read_json(_network_file(cell))):
         return None
     folder = cell.folder.with_name(trained["cell"])
-    usable = trained["members"] >= cell.network.members and any(folder.glob("run/model/*"))
+    usable = trained["members"] >= cell.network.members and _can_lend(folder)
     return folder if usable and folder != cell.folder else None
+
+
+def _can_lend(folder: Path) -> bool:
+    """Networks are lent from checkpoints, which a cell that borrowed its own does not have."""
+    return store.is_finished(folder / "run") and (folder / "run" / "checkpoints").is_dir()
 
 
 def _network_file(cell: Cell) -> Path:

@@ -35,8 +35,9 @@ def summary_table(rows: Sequence[Row], design: Design, metric: str) -> Table:
         count = f"{len(row.done)}{f' of {row.total}' * (len(row.done) < row.total)}{' †' * row.other_code}"
         figures = [_figure(row.scores.get(name, [])) for name in columns]
         lines.append([*row.coordinates.values(), count, *figures, *_test(row) * tested])
+    averaged = any(len(row.done) > 1 for row in rows)
     notes = {
-        f"Mean ± standard deviation over {' and '.join(design.over)}.": bool(design.over),
+        f"Mean ± standard deviation over {' and '.join(design.over)}.": averaged,
         f"Difference in {column(metric)} from the baseline, by a paired bootstrap over test tokens.": tested,
         "† Made, in whole or part, by another version of the code.": any(row.other_code for row in rows),
     }

@@ -28,6 +28,10 @@ def learn(flagfile):
         time.sleep(0.3)
     if flags.get("scorer") == "no:such":
         sys.exit("morph: no such scorer.")
+    if "network_from" in flags and not Path(flags["network_from"], "checkpoints").exists():
+        sys.exit("morph: no finished networks.")
+    if "network_from" not in flags and not (run / "model").exists():
+        (run / "checkpoints").mkdir()
     (run / "model" / "1").mkdir(parents=True, exist_ok=True)
     (run / "run.json").write_text(json.dumps({"format": 1, "settings": {}}))
     (run / "flags.json").write_text(json.dumps(flags))

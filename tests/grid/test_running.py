@@ -26,13 +26,15 @@ def test_running_again_runs_only_new_cells(lab):
     assert [(row["seed"], row["status"]) for row in lab.rows()] == [("0", "done"), ("1", "done")]
 
 
-def test_cells_follow_the_contents_of_their_data_and_scorer(lab):
-    Path("mine.py").write_text("def score(): ...")
+@pytest.mark.parametrize("module", ["mine.py", "mine/__init__.py"])
+def test_cells_follow_the_contents_of_their_data_and_scorer(lab, module):
+    Path(module).parent.mkdir(exist_ok=True)
+    Path(module).write_text("def score(word, morphs): ...")
     lab.write('scorer = "mine:score"').run()
     Path("train.tsv").rename("moved.tsv")
     lab.write('scorer = "mine:score"', flags='data = "moved.tsv"').run()
     assert len(lab.calls()) == 1
-    for edited in ("moved.tsv", "mine.py"):
+    for edited in ("moved.tsv", module):
         Path(edited).write_text("talked\ttalk ed\n")
         lab.run()
         assert len(lab.calls()) == 1
@@ -86,6 +88,18 @@ def test_the_largest_ensemble_trains_and_the_others_reuse_it(lab):
     lab.run("--set=beam=5")
     lab.run("--set=ensemble=4")
     assert trained_and_reused(lab)[1] == []
+
+
+def test_a_cell_that_borrowed_its_network_is_never_asked_to_lend_it(lab):
+    lab.write("[grid]\nbeam = [1, 2]").run()
+    shutil.rmtree(Path("out", lab.rows()[0]["folder"]))
+    lab.write("[grid]\nbeam = [2, 3]\n" + GOLD).run()
+    assert [row["status"] for row in lab.rows()] == ["done", "done"]
+
+
+def test_a_word_list_changes_the_cell_and_not_its_network(lab):
+    lab.write('[grid]\nword_list = ["", "test.tsv"]').run()
+    assert [call["word_list"] for call in trained_and_reused(lab)[1]] == [str(Path("test.tsv").absolute())]
 
 
 def test_other_data_and_smt_share_no_network(lab):

@@ -90,3 +90,15 @@ def test_a_mistake_stops_the_grid_before_it_starts(lab, toml, flag, message):
 def test_ready_grids_are_valid_and_have_a_small_form(lab, path):
     flags = (f"--grid={path}", f"--slurm={LAUNCH / 'slurm.toml'}")
     assert 1 < len(listed(lab, *flags, "--small")) < len(listed(lab, *flags))
+
+
+def test_an_induce_cell_follows_its_files_and_not_a_folder_named_like_its_grammar(lab):
+    Path("grid.toml").write_text(
+        'verb = "induce"\nflags = {data = "train.tsv", selector_table = "table.csv"}\ngrid.grammar = ["auto"]'
+    )
+    Path("table.csv").write_text("first")
+    before = lab.run("--dry_run")
+    Path("auto").mkdir()
+    assert lab.run("--dry_run") == before
+    Path("table.csv").write_text("edited")
+    assert lab.run("--dry_run") != before
