@@ -1,7 +1,7 @@
 #!/bin/bash
 # Runs a small grid on a real one-node Slurm, through a pre-emption and a time limit.
 #
-#   sudo apt-get install --no-install-recommends slurm-wlm iproute2 procps
+#   sudo apt-get install --no-install-recommends slurm-wlm iproute2
 #   sudo launch/prove_slurm.sh .venv/bin/morph
 #
 # The cluster lives in a temporary folder and in namespaces of its own. Loopback is its only network
@@ -13,6 +13,7 @@ if [ $$ != 1 ]; then
   exec unshare --net --pid --kill-child --mount-proc env --ignore-environment \
     PATH="$PATH:/usr/sbin" HOME="$HOME" bash "$0" "$morph"
 fi
+trap 'exit 130' INT TERM # the first process of a namespace ignores them otherwise
 home=$(mktemp --directory)
 cd "$home"
 export SLURM_CONF=$home/slurm.conf
@@ -22,7 +23,7 @@ check() { # check CLAIM COMMAND…: waits up to five minutes for the command to 
   shift
   until "$@" >/dev/null 2>&1; do
     if ((SECONDS > end)); then echo "FAILED: $claim. The logs are in $home." && exit 1; fi
-    sleep 0.1
+    sleep 0.2
   done
   echo "ok: $claim"
 }
@@ -72,7 +73,7 @@ write_grid() {
   awk 'NR % 7 == 0' words.tsv >test.tsv
   cat >grid.toml <<END
 verb = "train"
-flags = { model = "ced", dev = "dev.tsv", ensemble = 1, epochs = 60, embedding = 16, hidden = 16 }
+flags = { model = "ced_lm", dev = "dev.tsv", ensemble = 1, epochs = 150, embedding = 8, hidden = 8 }
 grid = { data = ["train.tsv", "missing.tsv"], beam = [2, 1] }
 evaluate = { gold = "test.tsv" }
 slurm = { partition = "low", time = 30, cpus = 1, setup = ["echo set up"] }
@@ -82,7 +83,11 @@ END
 grid() { "$morph" grid --grid=grid.toml --workdir=runs "$@" 2>>grid.log; }
 prints() { [ "$(eval "$2")" = "$1" ]; }
 # Holds the training still, so that it cannot finish before Slurm acts.
-freeze() { pkill -STOP --full -- "train --flagfile=$home/runs/"; }
+freeze() {
+  for pid in $(scontrol listpids | awk '$1 + 0 > 0 { print $1 }'); do
+    if grep --quiet --null-data --line-regexp train "/proc/$pid/cmdline"; then kill -STOP "$pid"; fi
+  done
+}
 resumes() { grep --count "resuming" "$cell/log.txt"; }
 restarts() { scontrol show job 1_0 | grep --only-matching 'Restarts=[0-9]*'; }
 
@@ -96,7 +101,7 @@ grid --executor=slurm --nowait
 check "submitted twice, the grid is one array of two tasks" \
   prints "1_0 1_1" "squeue --noheader --array --format=%i | sort | xargs"
 cell=$(dirname "$(grep --files-with-matches train.tsv runs/cells/beam2_*/flags.txt)")
-check "it trains after morph grid has gone" compgen -G "$cell/run/checkpoints/*/[0-9]*"
+check "it trains after morph grid has gone" compgen -G "$cell/run/checkpoints/network/*[0-9]"
 
 freeze
 sbatch --quiet --partition=high --wrap="sleep 2"
@@ -104,6 +109,7 @@ check "a job of higher priority pre-empts it" prints Restarts=1 restarts
 check "it resumes from its checkpoint" prints 1 resumes
 
 freeze
+check "it had epochs left" prints 0 "grep --count 'from step 150' $cell/log.txt"
 scontrol update JobId=1_0 TimeLimit=2
 check "it requeues itself at its time limit" prints Restarts=2 restarts
 scontrol update JobId=1_0 TimeLimit=30
