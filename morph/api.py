@@ -13,7 +13,7 @@ from morph.data.analysis import Analysis, Corpus
 from morph.data.orthography import Orthography
 from morph.errors import UserError
 from morph.journal import Journal, Tree
-from morph.model import Model, Morpheme
+from morph.model import Model, Morpheme, Segmenter
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +56,9 @@ def _whole(word: str) -> Analysis:
 
 def _by_parts(model: Model, phrase: str, found: dict[str, list[Analysis]]) -> Analysis:
     """A space is always a boundary."""
-    morphs, roles, confidence = [], [], 1.0
+    morphs: list[str] = []
+    roles: list[str] = []
+    confidence = 1.0
     for word in phrase.split():
         plain = model.orthography.plain(word)
         best = model.orthography.as_typed(word, found[plain][0]) if plain in found else _whole(word)
@@ -113,6 +115,7 @@ def _config(state: Tree) -> TrainConfig | InduceConfig:
 
 def _from_state(state: Tree) -> Model:
     config = _config(state)
+    segmenter: Segmenter
     if isinstance(config, TrainConfig):
         from morph import supervised
 

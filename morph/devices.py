@@ -60,7 +60,7 @@ def spread(function: Callable[..., Result], items: Sequence[Item], *shared: Any)
     alike = defaultdict(list)
     for index, item in enumerate(items):
         alike[tuple(np.shape(leaf) for leaf in jax.tree.leaves(item))].append(index)
-    results = {}
+    results: dict[int, Result] = {}
     for indices in alike.values():
         results.update(zip(indices, _on_mesh(function, [items[i] for i in indices], shared), strict=True))
     return [results[index] for index in range(len(items))]

@@ -11,7 +11,7 @@ from morph.data.orthography import Orthography
 from morph.errors import UserError
 from morph.journal import Checkpoint, Journal, Tree
 from morph.model import Model, inventory
-from morph.supervised import lessons
+from morph.supervised import lessons, scorers
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +38,8 @@ def train(
     )
     if listed.words and config.model != "tagger":
         raise UserError(f"--model={config.model} has no use for --word_list; drop it, or use --model=tagger.")
+    for name in config.scorer:
+        scorers.find(name)  # a mistake should not wait for the end of training
     orthography = Orthography.of(corpus.words.keys(), corpus)
     known = listed.words + Corpus(unanalysed=corpus.unanalysed).words
     plain = lessons.Lessons(
@@ -47,10 +49,12 @@ def train(
     examples = store.fingerprint(*([a[:2] for a in part] for part in (plain.train, plain.dev)))
     data_hash = f"{examples}-{store.fingerprint(plain)}"
 
+    lender = None if network_from is None else _lender(Path(network_from), config, examples)
+
     def learn(journal: Journal) -> Model:
-        if network_from is not None:
-            journal = _Borrowing(journal, _lender(Path(network_from), config, examples))
-        segmenter, scores = supervised.learn(plain, config, journal)
+        segmenter, scores = supervised.learn(
+            plain, config, _Borrowing(journal, lender) if lender else journal
+        )
         return Model(config, data_hash, orthography, segmenter, inventory(plain.train), scores)
 
     return api.fit(config, data_hash, workdir, learn)
@@ -96,6 +100,7 @@ class _Borrowing(Journal):
         self.own, self.lender = own, lender
 
     def restore(self, stage: str) -> Checkpoint | None:
+        log.info("Taking the networks from another run.")
         return self.lender.restore(stage)
 
     def save(self, stage: str, step: int, tree: Tree, *, last: bool = False) -> None:

@@ -1,17 +1,36 @@
+import functools
+import os
+import subprocess
+import sys
+
 import pytest
 from hypothesis import settings
 
+import morph
 from morph import cli
+from morph.data.sample import generated_sample
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
 
+# Tests compile much and run little.
+os.environ["XLA_FLAGS"] = "--xla_backend_optimization_level=1 --xla_cpu_use_fusion_emitters=false"
+
+TINY = {"ensemble": 2, "epochs": 12, "embedding": 12, "hidden": 16, "batch": 8, "beam": 4}
+QUICK = {"optimizer": "adamw", "learning_rate": 0.02}
+
 
 @pytest.fixture(scope="session", autouse=True)
-def private_cache(tmp_path_factory):
-    """Keeps compiled programs and downloads out of the user's own cache."""
+def private_cache(tmp_path_factory, worker_id):
+    """Keeps compiled programs and downloads out of the user's own cache, and shares them among tests."""
+    import jax
+
+    base = tmp_path_factory.getbasetemp()
+    cache = (base if worker_id == "master" else base.parent) / "cache"
+    jax.config.update("jax_compilation_cache_dir", str(cache / "morph" / "jax"))
+    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.05)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("XDG_CACHE_HOME", str(cache))
         yield
 
 
@@ -24,3 +43,45 @@ def morph_command(capsys):
         return (status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def start_morph():
+    """Starts the command in a process of its own."""
+
+    def start(*arguments, **environment):
+        command = [sys.executable, "-m", "morph", *map(str, arguments)]
+        return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=os.environ | environment)
+
+    return start
+
+
+class Tiny:
+    """A small corpus and small models of it. Tests that keep to these sizes share their compilations."""
+
+    def __init__(self, folder):
+        words = [analysis for analysis in generated_sample(400) if len(analysis.word) < 12]
+        self.folder, self.train, self.test = folder, words[:200], words[200:260]
+        for name, part in (("train", self.train), ("test", self.test)):
+            (folder / f"{name}.tsv").write_text("".join(f"{a.word}\t{' '.join(a.morphs)}\n" for a in part))
+        self.words = [analysis.word for analysis in self.test]
+        self.model = functools.cache(self._model)
+
+    def config(self, model="tagger", **changes):
+        return morph.TrainConfig(**TINY | QUICK | changes, model=model)
+
+    def flags(self, model="tagger", **changes):
+        given = TINY | QUICK | changes | {"model": model, "data": self.folder / "train.tsv"}
+        return [f"--{name}={value}" for name, value in given.items()]
+
+    def _model(self, model):
+        return morph.train(self.train, self.config(model), workdir=self.folder / model)
+
+    def workdir(self, model):
+        self.model(model)
+        return self.folder / model
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    return Tiny(tmp_path_factory.mktemp("tiny"))

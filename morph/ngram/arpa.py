@@ -31,7 +31,8 @@ def dumps(model: NgramModel) -> str:
 
 
 def loads(text: str) -> NgramModel:
-    entries = {(): (0.0, 0.0)} | {(spelling,): (_NEVER, 0.0) for spelling in _SPECIAL}
+    entries: dict[tuple[str, ...], tuple[float, float]] = {(): (0.0, 0.0)}
+    entries |= {(spelling,): (_NEVER, 0.0) for spelling in _SPECIAL}
     order = 0
     for number, line in enumerate(text.splitlines(), 1):
         if heading := re.fullmatch(r"\\(\d+)-grams:", line.strip()):

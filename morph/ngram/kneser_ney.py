@@ -32,7 +32,7 @@ class _Level(NamedTuple):
     parent: Int[np.ndarray, "ngrams"]
     suffix: Int[np.ndarray, "ngrams"]  # the n-gram less its first token
     token: Int[np.ndarray, "ngrams"]
-    count: Int[np.ndarray, "ngrams"]
+    uses: Int[np.ndarray, "ngrams"]
     opens: Bool[np.ndarray, "ngrams"]  # begins with START
 
 
@@ -79,8 +79,8 @@ def _count(stream: Int[np.ndarray, "tokens"], size: int, order: int) -> list[_Le
 
 def _adjusted_counts(level: _Level, above: _Level | None) -> Int[np.ndarray, "ngrams"]:
     """Below the highest order, an n-gram counts the distinct tokens that precede it, if any can."""
-    preceded = level.count if above is None else np.bincount(above.suffix, minlength=len(level.count))
-    return np.where(level.opens, level.count, preceded) * (level.token != START)
+    preceded = level.uses if above is None else np.bincount(above.suffix, minlength=len(level.uses))
+    return np.where(level.opens, level.uses, preceded) * (level.token != START)
 
 
 def _interpolate(

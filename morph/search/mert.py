@@ -1,7 +1,7 @@
 """Minimum error rate training with exact line search (Och, 2003), for word accuracy."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Bool, Float
@@ -9,7 +9,7 @@ from jaxtyping import Bool, Float
 ROUNDS = 8
 
 Weights = Float[np.ndarray, "features"]
-Hypotheses = Mapping[Hashable, Weights]  # each with its unweighted scores
+Hypotheses = Mapping[Any, Weights]  # each with its unweighted scores
 
 
 class Pool(NamedTuple):
@@ -23,7 +23,7 @@ class Pool(NamedTuple):
 def tune(
     rng: np.random.Generator,
     decode: Callable[[Weights], Sequence[Hypotheses]],
-    worth: Sequence[Mapping[Hashable, float]],
+    worth: Sequence[Mapping[Any, float]],
     weights: Weights,
     lowest: Weights,
 ) -> Weights:
@@ -32,7 +32,7 @@ def tune(
     `worth` gives the right hypotheses of each word, and `lowest` the least value of each weight.
     """
     merged: list[dict[tuple[Hashable, bytes], Weights]] = [{} for _ in worth]
-    tried = []
+    tried: list[tuple[float, int, Weights]] = []
     for _ in range(ROUNDS):
         lists, known = decode(weights), sum(map(len, merged))
         if not any(lists):
@@ -56,7 +56,7 @@ def _merge(merged: list[dict], lists: Sequence[Hypotheses]) -> list[dict]:
     return merged
 
 
-def _pool(merged: Sequence[dict], worth: Sequence[Mapping[Hashable, float]]) -> Pool:
+def _pool(merged: Sequence[dict], worth: Sequence[Mapping[Any, float]]) -> Pool:
     sizes = np.array([len(known) for known in merged])
     present = np.arange(sizes.max()) < sizes[:, None]
     rows = np.array([scores for known in merged for scores in known.values()])
@@ -79,17 +79,23 @@ def optimise(rng: np.random.Generator, pool: Pool, weights: Weights, lowest: Wei
     best, free = accuracy(pool, weights), np.eye(len(weights))[1:]
     while True:
         before = best
-        for direction in [*free, *rng.normal(size=(4 * len(free), len(free))) @ free]:
-            moved = weights + line_search(pool, weights, direction) * direction
-            moved = np.maximum(moved, lowest)
+        for direction in [*free, *rng.normal(size=(8 * len(free), len(free))) @ free]:
+            limits = (lowest - weights) / np.where(direction == 0, 1, direction)
+            least, most = (
+                limits[direction > 0].max(initial=-np.inf),
+                limits[direction < 0].min(initial=np.inf),
+            )
+            moved = weights + line_search(pool, weights, direction, least, most) * direction
             if (reached := accuracy(pool, moved)) > best:
                 best, weights = reached, moved
         if best == before:
             return weights
 
 
-def line_search(pool: Pool, weights: Weights, direction: Weights) -> float:
-    """The step along `direction` with the highest accuracy.
+def line_search(
+    pool: Pool, weights: Weights, direction: Weights, least: float = -np.inf, most: float = np.inf
+) -> float:
+    """The step along `direction`, from `least` to `most`, with the highest accuracy.
 
     Scores are lines in the step, so a right hypothesis tops its list on one interval. The best step lies
     where the most intervals overlap; of several such places, the nearest.
@@ -98,13 +104,15 @@ def line_search(pool: Pool, weights: Weights, direction: Weights) -> float:
     rivals = pool.components[words] - pool.components[words, right][:, None]
     lead, slope, present = rivals @ weights, rivals @ direction, pool.present[words]
     crossing = -lead / np.where(slope == 0, 1, slope)
-    low = np.where(present & (slope < 0), crossing, -np.inf).max(axis=1)
-    high = np.where(present & (slope > 0), crossing, np.inf).min(axis=1)
+    low = np.where(present & (slope < 0), crossing, least).max(axis=1, initial=least)
+    high = np.where(present & (slope > 0), crossing, most).min(axis=1, initial=most)
     wins = (low < high) & ~(present & (slope == 0) & (lead > 0)).any(axis=1)
+    if not wins.any():
+        return 0.0
     worth = pool.worth[words, right][wins]
-    edges, place = np.unique(np.concatenate([low[wins], high[wins], [-np.inf, np.inf]]), return_inverse=True)
-    gain = np.cumsum(np.bincount(place, np.concatenate([worth, -worth, [0, 0]])))[:-1]
-    finite = edges[1:-1] if len(edges) > 2 else np.zeros(1)
-    edges[[0, -1]] = finite[0] - 1, finite[-1] + 1
+    edges, place = np.unique(np.concatenate([low[wins], high[wins]]), return_inverse=True)
+    gain = np.cumsum(np.bincount(place, np.concatenate([worth, -worth])))[:-1]
+    finite = np.append(edges[np.isfinite(edges)], 0)
+    edges = edges.clip(finite.min() - 1, finite.max() + 1)
     middles = ((edges[:-1] + edges[1:]) / 2)[gain == gain.max()]
     return float(middles[np.abs(middles).argmin()])

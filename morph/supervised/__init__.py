@@ -5,7 +5,7 @@ from types import ModuleType
 
 from morph.config.train import TrainConfig
 from morph.journal import Journal, Tree
-from morph.supervised import scorers, weighing
+from morph.supervised import weighing
 from morph.supervised.lessons import Lessons
 from morph.supervised.memory import Memory
 from morph.supervised.roles import Roles
@@ -16,8 +16,6 @@ def learn(
     lessons: Lessons, config: TrainConfig, journal: Journal
 ) -> tuple[SupervisedSegmenter, dict[str, float]]:
     """A segmenter, with its held-out scores and its weights."""
-    for name in config.scorer:
-        scorers.find(name)  # a mistake should not wait for the end of training
     weighed = _family(config).learn(lessons, config, journal)
     calibration, scores = weighing.calibrate(weighed)
     memory = (

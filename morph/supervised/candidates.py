@@ -24,7 +24,7 @@ class Candidates(NamedTuple):
 
     @classmethod
     def of(
-        cls, words: Sequence[str], lists: Sequence[Mapping[Morphs, Sequence[float]]], width: int
+        cls, words: Sequence[str], lists: Sequence[Mapping[Morphs, Sequence[float] | Weights]], width: int
     ) -> "Candidates":
         owners = np.repeat(np.arange(len(lists)), [len(found) for found in lists])
         components = np.array([scores for found in lists for scores in found.values()], float).reshape(

@@ -5,6 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from jaxtyping import Bool
+
 from morph.data.alignment import align
 from morph.supervised.lessons import Morphs, Pair
 from morph.supervised.script import Script
@@ -35,6 +38,11 @@ class Edits:
     @property
     def size(self) -> int:
         return len(self.labels) + 1
+
+    @property
+    def keeps(self) -> Bool[np.ndarray, "labels"]:
+        """Whether each label writes its letter."""
+        return np.array([False, *(COPY in label for label in self.labels)])
 
     @functools.cached_property
     def _ids(self) -> dict[str, int]:

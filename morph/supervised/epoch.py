@@ -5,8 +5,9 @@ log-probabilities at each place of the target.
 """
 
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import flax.linen as nn
 import jax
@@ -14,15 +15,17 @@ import jax.numpy as jnp
 import optax
 from jaxtyping import Array, Float, Int, PRNGKeyArray, PyTree, UInt32
 
-KeyData = UInt32[Array, "2"]
+from morph.ngram.trie import AnyArray
+
+KeyData = UInt32[AnyArray, "2"]
 _AVERAGING = 6  # update t of n has weight (t / n) ** this in the averaged parameters
 
 
 class Examples(NamedTuple):
-    source: Int[Array, "words source"]
-    source_length: Int[Array, "words"]
-    target: Int[Array, "words target"]
-    target_length: Int[Array, "words"]
+    source: Int[AnyArray, "words source"]
+    source_length: Int[AnyArray, "words"]
+    target: Int[AnyArray, "words target"]
+    target_length: Int[AnyArray, "words"]
 
     def take(self, rows: Int[Array, "batch"], source_width: int, target_width: int) -> "Examples":
         """Row -1 is padding, and counts for nothing."""
@@ -59,23 +62,23 @@ class Member(NamedTuple):
 class Schedule(NamedTuple):
     """Members share this, so that a stack of them takes one branch at each step."""
 
-    bucket: Int[Array, "steps"]
-    steps: Int[Array, ""]  # the rest is padding
+    bucket: Int[AnyArray, "steps"]
+    steps: Int[AnyArray, ""]  # the rest is padding
 
 
 def loss(
     network: nn.Module, params: PyTree, batch: Examples, key: PRNGKeyArray | None = None
 ) -> Float[Array, ""]:
     """The negative log-likelihood of a word's target, in the mean over `batch`."""
-    return -_word_scores(network, params, batch, key)[0].mean()
+    return -word_scores(network, params, batch, key)[0].mean()
 
 
-def _word_scores(
-    network: nn.Module, params: PyTree, batch: Examples, key: PRNGKeyArray | None
+def word_scores(
+    network: nn.Module, params: PyTree, batch: Examples, key: PRNGKeyArray | None = None
 ) -> tuple[Float[Array, "words"], Array]:
     """Each target's log-probability, and whether greedy decoding would find it."""
     keys = None if key is None else jax.random.split(key, len(batch.source))
-    apply = functools.partial(network.apply, params)
+    apply: Callable[..., Any] = functools.partial(network.apply, params)
     log_probs = jax.vmap(apply)(batch.source, batch.source_length, batch.target, keys)
     counted = jnp.arange(batch.target.shape[1]) < batch.target_length[:, None]
     chosen = jnp.where(jax.nn.one_hot(batch.target, log_probs.shape[-1], dtype=bool), log_probs, 0).sum(
@@ -132,6 +135,6 @@ def assess(
     params, rows = own
     widths = examples.source.shape[1], examples.target.shape[1]
     log_prob, right = jax.lax.map(
-        lambda r: _word_scores(recipe.network, params, examples.take(r, *widths), None), rows
+        lambda r: word_scores(recipe.network, params, examples.take(r, *widths), None), rows
     )
     return right.mean(where=rows >= 0), log_prob.mean(where=rows >= 0)

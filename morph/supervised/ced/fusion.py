@@ -1,7 +1,7 @@
 """cED+LM under `jit`: the ensemble as a scorer, and the language model and the length term as features."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -10,6 +10,7 @@ from jaxtyping import Array, Float, Int, PyTree
 
 from morph.ngram import lookup, trie
 from morph.ngram.kneser_ney import FIRST_TOKEN, STOP, UNSEEN, NgramModel
+from morph.ngram.trie import AnyArray
 from morph.search.beam import END, Features, NBest, Scorer, synchronised_search
 from morph.supervised.ced.network import EncoderDecoder
 from morph.supervised.script import BOUNDARY_ID, Script
@@ -20,7 +21,7 @@ _MARGIN = 12.0  # a hypothesis this far behind is not worth waiting for
 
 class MorphemeLM(NamedTuple):
     spellings: trie.Trie
-    token: Int[Array, "nodes+1"]  # the morpheme spelled at each node, or UNSEEN
+    token: Int[AnyArray, "nodes+1"]  # the morpheme spelled at each node, or UNSEEN
     tables: lookup.Tables
 
 
@@ -62,10 +63,14 @@ def decode(
 
 
 def network_scorer(
-    network: EncoderDecoder, params: PyTree, source: Int[Array, "source"], length: Int[Array, ""], members: str | tuple[()] = ()
+    network: EncoderDecoder,
+    params: PyTree,
+    source: Int[Array, "source"],
+    length: Int[Array, ""],
+    members: str | tuple[()] = (),
 ) -> Scorer:
     """The network's log-probabilities, in the mean over any mapped axis of `members`. No morph is empty."""
-    memory = network.apply(params, source, length, method="encode")
+    memory: Any = network.apply(params, source, length, method="encode")
     symbols = jnp.arange(network.symbols)
 
     def step(state: tuple[Array, Array], previous: Int[Array, ""]) -> tuple[tuple[Array, Array], Array]:
@@ -96,7 +101,7 @@ def fused_features(
         closes = symbol <= BOUNDARY_ID
         context, log_prob = lookup.advance(lm.tables, state.context, jnp.asarray(lm.token)[state.node])
         log_prob += (symbol == END) * lookup.advance(lm.tables, context, jnp.int32(STOP))[1]
-        measured = {"word": symbol == END, "morpheme": closes, "none": False}[length_term]
+        measured = {"word": symbol == END, "morpheme": closes, "none": jnp.bool_(False)}[length_term]
         scores = jnp.stack([closes * log_prob, measured * -jnp.abs(state.letters - length) / length])
         node = jnp.where(closes, trie.ROOT, trie.child(lm.spellings, state.node, symbol))
         letters = jnp.where(measured, 0, state.letters + ~closes)

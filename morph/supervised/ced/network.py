@@ -41,7 +41,7 @@ class EncoderDecoder(nn.Module):
             """There are far fewer symbols than letters in a batch, so multiply first and look up after."""
             table = self.param(name, initializer(self.start_from), (self.symbols, self.embedding))
             bias = self.param(f"{name}_bias", nn.initializers.zeros, (blocks * self.hidden,))
-            return table @ matrix(f"{name}_weights", self.embedding, blocks) + bias
+            return jnp.dot(table, matrix(f"{name}_weights", self.embedding, blocks)) + bias
 
         self.source_inputs = projected_embedding("source", 6)  # three gates, two directions
         self.target_inputs = projected_embedding("target", 4)  # three gates and the readout
@@ -70,8 +70,8 @@ class EncoderDecoder(nn.Module):
             return state, (state, evidence)
 
         previous = jnp.concatenate([jnp.array([END]), target[:-1]])
-        _, (states, evidence) = jax.lax.scan(step, memory.start, self.target_inputs[previous])
-        return self._read_out(states, evidence, key)
+        inputs: Array = self.target_inputs[previous]
+        return self._read_out(*jax.lax.scan(step, memory.start, inputs)[1], key)
 
     def encode(self, source: Int[Array, "source"], length: Int[Array, ""]) -> Memory:
         source = jnp.append(source, END)

@@ -65,7 +65,7 @@ class Ensemble:
         return candidates._replace(components=candidates.components[:, self.used])
 
     def _spell(self, word: str) -> tuple[list[int], int | None]:
-        """The network can only write what it knows, so a letter that it copies well stands in for the rest."""
+        """The network can only write what it knows, so a letter that it copies well stands in for others."""
         ids = self.script.encode(word)
         if UNKNOWN not in ids:
             return ids, None

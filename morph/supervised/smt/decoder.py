@@ -14,7 +14,7 @@ from jaxtyping import Array, Float, Int
 
 from morph.ngram import lookup, trie
 from morph.ngram.kneser_ney import STOP
-from morph.ngram.trie import MISSING, ROOT
+from morph.ngram.trie import MISSING, ROOT, AnyArray
 from morph.search.beam import END, Features, NBest, Scorer, beam_search
 from morph.supervised.smt.phrases import LONGEST, SCORES
 
@@ -23,10 +23,10 @@ _BY_PHRASE = len(SCORES) + 1
 
 
 class Tables(NamedTuple):
-    options: Int[Array, "letters options"]  # each letter's links, or MISSING; option END is always that
-    tokens: Int[Array, "links+1 written"]  # what a link writes, padded with MISSING
+    options: Int[AnyArray, "letters options"]  # each letter's links, or MISSING; option END is always that
+    tokens: Int[AnyArray, "links+1 written"]  # what a link writes, padded with MISSING
     phrases: trie.Trie  # over links
-    scores: Float[Array, "phrases+1 5"]  # SCORES, and a one that counts the phrase
+    scores: Float[AnyArray, "phrases+1 5"]  # SCORES, and a one that counts the phrase
     lm: lookup.Tables
 
 

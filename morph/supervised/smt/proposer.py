@@ -67,8 +67,8 @@ def learn(data: Lessons, config: TrainConfig, journal: Journal) -> weighing.Weig
     targets = [
         [letter for _, written in links for letter in written] for links in Counter(aligned).elements()
     ]
-    translator = _translator(script, aligned, kneser_ney.estimate(targets, max(config.lm_order, 1)))
-    return weighing.by_mert(journal, translator, config, data, _START, np.full(len(_START), -np.inf))
+    learned = translator(script, aligned, kneser_ney.estimate(targets, max(config.lm_order, 1)))
+    return weighing.by_mert(journal, learned, config, data, _START, np.full(len(_START), -np.inf))
 
 
 def _links(script: Script, word: str, morphs: Morphs) -> Phrase:
@@ -78,7 +78,7 @@ def _links(script: Script, word: str, morphs: Morphs) -> Phrase:
     return tuple(zip([BOUNDARY, *letters], map(tuple, entries), strict=True))
 
 
-def _translator(script: Script, aligned: Mapping[Phrase, int], lm: kneser_ney.NgramModel) -> Translator:
+def translator(script: Script, aligned: Mapping[Phrase, int], lm: kneser_ney.NgramModel) -> Translator:
     seen = Counter(link for links in aligned for link in links if len(link[1]) <= _LONGEST_WRITTEN)
     by_letter: dict[str, list[Link]] = defaultdict(list)
     for link, _ in seen.most_common():

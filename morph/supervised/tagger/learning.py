@@ -69,7 +69,7 @@ def _train_networks(
     ]
     epochs = loop.epochs_for(config, len(pairs), round(np.clip(14 * (8000 / len(pairs)) ** 0.4, 5, 120)))
     crossed = loop.train(journal, "network", course, loop.start(course), epochs, pools, watched)
-    proposed = {}
+    proposed: dict[str, dict[Morphs, float]] = {}
     for number in folds[: config.ensemble]:
         words = [word for word in piece if piece[word] % _FOLDS == number]
         strangers = dataclasses.replace(blank, members=loop.stacked(crossed.kept[number :: len(folds)]))

@@ -2,34 +2,32 @@
 
 import bisect
 import functools
-import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from jaxtyping import Float, Int
 
 from morph.ngram import kneser_ney, lookup
 from morph.supervised.lessons import Morphs
+from morph.supervised.tagger.strings import Strings, Table, paired
 
+SHARED = np.arange(1, 13)[:, None]  # the lengths of the starts and ends that are compared
 _SPELLING_ORDER = 4
 _LAST = chr(0x10FFFF)
 
 
-@dataclass(frozen=True, eq=False)
 class WordList:
-    words: Sequence[str]  # sorted
-    standings: Int[np.ndarray, "words"]
+    def __init__(self, words: Sequence[str], standings: Int[np.ndarray, "words"]) -> None:
+        """`words` are sorted."""
+        self.words, self.standings = words, standings
+        self.standing = Table.of(Strings.of(words).whole(), standings)
 
-    def standing(self, word: str) -> int:
-        """Zero for a word that is not listed."""
-        place = bisect.bisect_left(self.words, word)
-        return int(self.standings[place]) if place < len(self.words) and self.words[place] == word else 0
-
-    def family(self, start: str) -> int:
-        """The number of words that begin so."""
-        return bisect.bisect_left(self.words, start + _LAST) - bisect.bisect_left(self.words, start)
+    def families(self, starts: Sequence[str]) -> Int[np.ndarray, "starts"]:
+        """The number of words that begin with each."""
+        place = functools.partial(bisect.bisect_left, self.words)
+        sizes = [place(start + _LAST) - place(start) for start in starts] if self.words else [0] * len(starts)
+        return np.array(sizes, int)
 
 
 class LanguageModel:
@@ -47,21 +45,29 @@ class Lexicon:
     def __init__(self, analyses: Mapping[str, Morphs], lm_order: int) -> None:
         self.analyses = analyses
         self.counts = Counter(morph for morphs in analyses.values() for morph in morphs)
-        self.bigrams = Counter(
-            pair for morphs in analyses.values() for pair in itertools.pairwise(("", *morphs, ""))
-        )
         self.lm = LanguageModel(list(analyses.values()), lm_order) if lm_order else None
         self.spelling = LanguageModel(list(self.counts), _SPELLING_ORDER)
-        self.forwards = Relatives({word: " ".join(morphs) for word, morphs in analyses.items()})
-        self.backwards = Relatives({word[::-1]: " ".join(morphs)[::-1] for word, morphs in analyses.items()})
+        words, morphs = Strings.of(list(analyses)), Strings.of(list(self.counts))
+        written = Strings.of([" ".join(morphs) for morphs in analyses.values()])
+        # An empty string stands between words, so that a morph can follow the start and precede the end.
+        stream = Strings.of(["", *(morph for morphs in analyses.values() for morph in (*morphs, ""))]).whole()
+        self.count = Table.of(stream[stream != 0])
+        self.pairs = Table.of(paired(stream[:-1], stream[1:]))
+        self.morphs_in = Table.of(words.whole(), np.array([len(morphs) for morphs in analyses.values()]))
+        self.analysis_of = Table.of(words.whole(), written.whole())
+        self.morph_starts, self.morph_ends = Table.of(morphs.first(SHARED)), Table.of(morphs.last(SHARED))
+        self.word_starts, self.word_ends = Table.of(words.first(SHARED)), Table.of(words.last(SHARED))
+        self.analysis_starts = Table.of(paired(words.first(SHARED), written.first(SHARED)))
+        self.analysis_ends = Table.of(paired(words.last(SHARED), written.last(SHARED)))
 
     def near(self, morph: str) -> Iterator[str]:
         """Known morphemes that differ from `morph` by a letter more, a letter less or a letter changed."""
+        by_gap = self._by_gap
         for place in range(len(morph) + 1):
             before, after = morph[:place], morph[place + 1 :]
-            yield from self._by_gap.get((before, morph[place:]), ())
+            yield from by_gap.get((before, morph[place:]), ())
             if place < len(morph):
-                yield from self._by_gap.get((before, after), ())
+                yield from by_gap.get((before, after), ())
                 if before + after in self.counts:
                     yield before + after
 
@@ -72,25 +78,3 @@ class Lexicon:
             for place in range(len(morph)):
                 index[morph[:place], morph[place + 1 :]].append(morph)
         return index
-
-
-class Relatives:
-    """Finds the analysed word that begins most like another."""
-
-    def __init__(self, analyses: Mapping[str, str]) -> None:
-        self._analyses, self._words = analyses, sorted(analyses)
-
-    def nearest(self, word: str) -> tuple[int, str]:
-        """The length of what they share, and its analysis."""
-        place = bisect.bisect_left(self._words, word)
-        shared, other = max(
-            (shared_start(word, other), other) for other in self._words[max(place - 1, 0) : place + 1]
-        )
-        return shared, self._analyses[other]
-
-
-def shared_start(one: str, other: str) -> int:
-    for place, (left, right) in enumerate(zip(one, other, strict=False)):
-        if left != right:
-            return place
-    return min(len(one), len(other))

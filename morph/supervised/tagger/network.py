@@ -4,7 +4,7 @@ A source is a start symbol and a word's letters. Every function but `decode` is 
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import flax.linen as nn
 import jax
@@ -18,7 +18,7 @@ from morph.supervised.edits import COPY_ID
 from morph.supervised.layers import dropout, initializer
 
 _HIDDEN_LETTERS = 0.2  # times the dropout rate; this also teaches what to do with a letter never seen
-_MARGIN = 11.0  # an analysis this far behind is all but never chosen
+_MARGIN = 7.0  # an analysis this far behind is all but never chosen
 
 
 class Encoded(NamedTuple):
@@ -32,7 +32,11 @@ class LabelScorer(NamedTuple):
     bias: Float[Array, "labels"]
 
     def logits(
-        self, encoded: Encoded, place: Int[Array, "*places"], after_edit: Int[Array, "*places"], edit: Int[Array, "*places"]
+        self,
+        encoded: Encoded,
+        place: Int[Array, "*places"],
+        after_edit: Int[Array, "*places"],
+        edit: Int[Array, "*places"],
     ) -> Float[Array, "*places labels"]:
         """At `place`, when the last label other than a copy was `edit`, just before `after_edit`."""
         hidden = nn.relu(encoded.here[place] + encoded.earlier[after_edit] + self.last_edit[edit])
@@ -74,7 +78,9 @@ class EditTagger(nn.Module):
         """Log-probabilities at each place of `target`, given what precedes it. A `key` turns dropout on."""
         encoded, previous = self.encode(source, length, key), jnp.append(COPY_ID, target[:-1])
         after_edit = jax.lax.cummax(jnp.where(previous == COPY_ID, 0, jnp.arange(len(target))))
-        return nn.log_softmax(self.scorer().logits(encoded, jnp.arange(len(target)), after_edit, previous[after_edit]))
+        return nn.log_softmax(
+            self.scorer().logits(encoded, jnp.arange(len(target)), after_edit, previous[after_edit])
+        )
 
     def encode(
         self, source: Int[Array, "source"], length: Int[Array, ""], key: PRNGKeyArray | None = None
@@ -83,10 +89,10 @@ class EditTagger(nn.Module):
             jnp.arange(len(source)) < length,
             (None,) * 3 if key is None else jax.random.split(key, 3),
         )
-        if key is not None:
+        if keys[0] is not None:
             hidden = jax.random.bernoulli(keys[0], _HIDDEN_LETTERS * self.dropout, source.shape)
             source = jnp.where(hidden, UNKNOWN, source)
-        letters = jnp.pad(self.letters[source] * mask[:, None], ((1, 1), (0, 0)))
+        letters = jnp.pad(jnp.asarray(self.letters)[source] * mask[:, None], ((1, 1), (0, 0)))
         windows = jnp.hstack([letters[:-2], letters[1:-1], letters[2:]])
         local = dropout(keys[1], nn.relu(windows @ self.convolution + self.convolution_bias), self.dropout)
         ahead, behind = jnp.split(local @ self.to_gates + self.gate_bias, 2, axis=1)
@@ -96,7 +102,7 @@ class EditTagger(nn.Module):
         )
 
     def scorer(self) -> LabelScorer:
-        return LabelScorer(self.last_edit, self.output, self.output_bias)
+        return LabelScorer(jnp.asarray(self.last_edit), self.output, self.output_bias)
 
 
 @jax.tree_util.register_static
@@ -132,7 +138,8 @@ def ensemble_scorer(
     # Side by side, the members' hidden layers are one wide layer, and a step is one matrix product.
     encodings = jax.lax.map(lambda params: network.apply(params, source, length, method="encode"), members)
     encoded = jax.tree.map(jnp.hstack, encodings)
-    last_edit, output, bias = jax.vmap(lambda params: network.apply(params, method="scorer"))(members)
+    each: Any = jax.vmap(lambda params: network.apply(params, method="scorer"))(members)
+    last_edit, output, bias = each
     scorer = LabelScorer(jnp.hstack(last_edit), jnp.vstack(output) / len(bias), bias.mean(axis=0))
     ends = jnp.arange(network.labels) == END
 

@@ -43,10 +43,9 @@ class Networks:
 
     def log_probs(self, words: Sequence[str], beam: int) -> list[dict[Morphs, float]]:
         """The best analyses of each word, in order. One that several labellings give has their sum."""
-        keeps = np.array([False, *(COPY in label for label in self.edits.labels)])
         sources, how = [self.source(word) for word in words], network.Search(self.network, beam)
         lists: list[dict[Morphs, float]] = [{} for _ in words]
-        for index, found in search(network.decode, sources, beam, self.members, keeps, how):
+        for index, found in search(network.decode, sources, beam, self.members, self.edits.keeps, how):
             letters, known = self.script.letters(words[index]), lists[index]
             for labels, [log_prob] in found:
                 morphs = self.edits.apply(labels[: len(letters) + 1], letters)

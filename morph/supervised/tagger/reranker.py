@@ -8,7 +8,7 @@ from jaxtyping import Bool, Float
 from morph.search import loglinear
 from morph.supervised.tagger.evidence import MEASURES, SLOTS, Evidence
 
-_PRECISION = 5.0  # of the prior on an indicator's weight
+_PRECISION = 12.0  # of the prior on an indicator's weight
 _MEASURE_PRECISION = 20.0
 
 
@@ -23,17 +23,19 @@ def fit(
 
     used = np.zeros(SLOTS, bool)
     for part in evidence:
-        used[part.slots] = True
+        used[part.of_morphs] = used[part.of_wholes] = True
     column, free = np.cumsum(used, dtype=np.int32) - 1, np.append(np.ones(len(MEASURES), bool), used)
 
-    def matrix(part: Evidence) -> sparse.csr_array:
-        entries = np.ones(len(part.rows)), (part.rows, column[part.slots])
+    def matrix(part: Evidence, own: loglinear.Owners) -> sparse.csr_array:
+        rows, slots = part.indicators()
+        entries = np.ones(len(rows), np.float32), (rows, column[slots])
         indicators = sparse.csr_array(entries, shape=(len(part.measures), used.sum()))
-        return sparse.hstack([sparse.csr_array(part.measures), indicators], format="csr")
+        whole = sparse.hstack([sparse.csr_array(part.measures), indicators], format="csr")
+        # A softmax sees only differences, and a word's candidates share many of their features.
+        return whole - whole[np.searchsorted(own, own)]
 
-    features = sparse.vstack([matrix(part) for part in evidence], format="csr")
-    # A softmax sees only differences, and a word's candidates share most of their features.
-    features = features - features[np.searchsorted(owners, owners)]
+    ends = np.cumsum([len(part.measures) for part in evidence])
+    features = sparse.vstack(list(map(matrix, evidence, np.split(owners, ends[:-1]))), format="csr")
     prior = np.eye(1, features.shape[1])[0]
     precision = np.where(np.arange(len(prior)) < len(MEASURES), _MEASURE_PRECISION, _PRECISION)
     weights = np.zeros((len(taught), len(free)), np.float32)

@@ -1,0 +1,143 @@
+"""What the lexicon and the word list say of a candidate and of each of its morphs.
+
+A trait is a small number or a hash. Counts fall in doubling bands, and lengths are capped.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from jaxtyping import Float, Int
+
+from morph.supervised.candidates import Candidates
+from morph.supervised.tagger.lexicon import SHARED, Lexicon, WordList
+from morph.supervised.tagger.strings import Strings, Table, paired
+
+Traits = dict[str, Int[np.ndarray, "rows"]]
+
+
+class Layout(NamedTuple):
+    """Some candidates, and each use of a morph in one."""
+
+    words: Strings  # of each candidate
+    written: Strings  # each candidate, with spaces between its morphs
+    distinct: Sequence[str]  # morphs
+    morph: Int[np.ndarray, "uses"]  # its place among those
+    row: Int[np.ndarray, "uses"]  # its candidate
+    verbatim: Int[np.ndarray, "uses"]  # whether the word holds it, letter for letter
+
+    @classmethod
+    def of(cls, candidates: Candidates) -> "Layout":
+        ids: dict[str, int] = {}
+        morph = [ids.setdefault(morph, len(ids)) for morphs in candidates.morphs for morph in morphs]
+        pairs = zip(
+            map(candidates.words.__getitem__, candidates.owners.tolist()), candidates.morphs, strict=True
+        )
+        return cls(
+            Strings.of(candidates.words).take(candidates.owners),
+            Strings.of(list(map(" ".join, candidates.morphs))),
+            list(ids),
+            np.array(morph, int),
+            np.repeat(np.arange(len(candidates.morphs)), list(map(len, candidates.morphs))),
+            np.array([morph in word for word, morphs in pairs for morph in morphs], int),
+        )
+
+    def total(self, values: Float[np.ndarray, "uses"]) -> Float[np.ndarray, "candidates"]:
+        return np.bincount(self.row, values, len(self.written.starts))
+
+    def around(
+        self, values: Int[np.ndarray, "uses"]
+    ) -> tuple[Int[np.ndarray, "uses"], Int[np.ndarray, "uses"]]:
+        """Their sums over the morphs before each in its candidate, and over those after."""
+        sums = np.append(0, np.cumsum(values))
+        first, end = (np.searchsorted(self.row, self.row, side) for side in ("left", "right"))
+        return sums[:-1] - sums[first], sums[end] - sums[1:]
+
+
+def of_morphs(distinct: Sequence[str], lexicon: Lexicon, word_list: WordList) -> Traits:
+    """The traits that a morph has wherever it stands."""
+    morphs = Strings.of(distinct)
+    whole, lengths = morphs.whole(), morphs.lengths
+    count, starts, ends = lexicon.count.get(whole), morphs.first(SHARED), morphs.last(SHARED)
+    within, part = lengths >= SHARED, (SHARED > 2) & (lengths > SHARED)
+    known_start = _longest(lexicon.count, starts, part)
+    return {
+        "hash": whole,
+        "letters": lengths,
+        "uses": count,
+        "name": np.where(count > 2, whole, -np.minimum(count, 1)),  # a rare morph has none of its own
+        "count": _band(count, 8),
+        "seen": _band(count, 1),
+        "length": np.minimum(lengths, 12),
+        "as_word": np.minimum(lexicon.morphs_in.get(whole), 2),
+        "count_last": _band(lexicon.pairs.get(paired(whole, 0 * whole)), 5),
+        "listed": word_list.standing.get(whole),
+        "family": _band(word_list.families(distinct), 7),
+        "cousins": _band(word_list.families([morph[:-1] for morph in distinct]), 7),
+        # How much of its start and end a new morph shares with a known one,
+        "like_start": _longest(lexicon.morph_starts, starts, within & (count == 0)),
+        "like_end": _longest(lexicon.morph_ends, ends, within & (count == 0)),
+        # and how much is a whole known morph or word, as in a compound.
+        "past_known": np.minimum(lengths - known_start, 6) * (known_start > 0),
+        "known_end": _longest(lexicon.count, ends, part),
+        "listed_end": _longest(word_list.standing, ends, part & (SHARED > 3)),
+        **{f"start{n}": starts[n - 1] for n in (2, 3)},
+        **{f"end{n}": ends[n - 1] for n in (1, 2, 3, 4)},
+    }
+
+
+def of_uses(layout: Layout, morphs: Traits, lexicon: Lexicon, word_list: WordList) -> Traits:
+    """With those of `morphs`. A use's head is the word up to its end; its tail, the word from its start."""
+    own = {name: column[layout.morph] for name, column in morphs.items()}
+    words, written = layout.words.take(layout.row), layout.written.take(layout.row)
+    before, after = layout.around(own["letters"])
+    written_before, written_after = layout.around(own["letters"] + 1)
+    sides = {
+        "head": (
+            words.first(words.lengths - after) * (after > 0),
+            written.first(written.lengths - written_after),
+        ),
+        "tail": (
+            words.last(words.lengths - before) * (before > 0),
+            written.last(written.lengths - written_before),
+        ),
+    }
+    for side, (letters, analysis) in sides.items():
+        trained = lexicon.analysis_of.get(letters)
+        own[side] = np.where(trained == 0, 0, 1 + (trained == analysis))  # 2: a word that is analysed alike
+        own[f"{side}_listed"] = word_list.standing.get(letters)
+    return own | {
+        "place": (before == 0) + 2 * (after == 0),
+        "verbatim": layout.verbatim,
+        "before": np.where(before > 0, np.roll(own["name"], 1), -2),
+        "after": np.where(after > 0, np.roll(own["name"], -1), -2),
+        "pair": _band(lexicon.pairs.get(paired(np.roll(own["hash"], 1) * (before > 0), own["hash"])), 5),
+    }
+
+
+def of_candidates(layout: Layout, uses: Traits, lexicon: Lexicon, word_list: WordList) -> Traits:
+    words, written = layout.words, layout.written
+    starts, ends, within = words.first(SHARED), words.last(SHARED), words.lengths >= SHARED
+    return {
+        "morphs": np.minimum(layout.total(np.ones(len(layout.row))), 6),
+        "letters": np.minimum(words.lengths // 2, 10),
+        "growth": np.clip(layout.total(uses["letters"]) - words.lengths, -4, 5),
+        "unseen": np.minimum(layout.total(1 - uses["seen"]), 3),
+        "unlisted": np.minimum(layout.total(uses["seen"] + uses["listed"] == 0), 2),
+        "word_listed": word_list.standing.get(words.whole()),
+        # How far some training word begins like this one, and how far its analysis does too.
+        "start_shared": _longest(lexicon.word_starts, starts, within),
+        "start_agreed": _longest(lexicon.analysis_starts, paired(starts, written.first(SHARED)), within),
+        "end_shared": _longest(lexicon.word_ends, ends, within),
+        "end_agreed": _longest(lexicon.analysis_ends, paired(ends, written.last(SHARED)), within),
+    }
+
+
+def _band(counts: Int[np.ndarray, "rows"], most: int) -> Int[np.ndarray, "rows"]:
+    return np.minimum(np.frexp(counts)[1], most)
+
+
+def _longest(
+    table: Table, hashes: Int[np.ndarray, "lengths rows"], allowed: np.ndarray
+) -> Int[np.ndarray, "rows"]:
+    return (SHARED * (allowed & (table.get(hashes) != 0))).max(axis=0)

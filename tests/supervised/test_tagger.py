@@ -1,0 +1,33 @@
+import numpy as np
+
+import morph
+from morph.supervised.tagger import repairs
+from morph.supervised.tagger.lexicon import Lexicon
+
+
+def test_every_training_word_keeps_its_analysis(tiny):
+    found = morph.segment(tiny.model("tagger"), [analysis.word.title() for analysis in tiny.train])
+    assert [" ".join(a.morphs).lower() for a in found] == [" ".join(a.morphs) for a in tiny.train]
+
+
+def test_a_known_morph_is_offered_though_no_label_could_write_it():
+    lexicon = Lexicon({"goose": ("goose",), "vater": ("vater",), "kindly": ("kind", "ly")}, 2)
+    assert ("vater", "n") in repairs.repaired(lexicon, {("väter", "n"): -0.1}, surface=False)
+    assert ("un", "kind", "ly") in repairs.repaired(lexicon, {("un", "kindly"): -0.1}, surface=True)
+    assert list(repairs.repaired(lexicon, {("väter", "n"): -0.1}, surface=True)) == [("väter", "n")]
+
+
+def test_a_word_list_is_evidence_and_is_kept_in_the_model(tiny, tmp_path):
+    stems = [max(analysis.morphs, key=len) for analysis in tiny.train + tiny.test]
+    morph.train(
+        tiny.train, tiny.config(), word_list=stems, workdir=tmp_path, network_from=tiny.workdir("tagger")
+    )
+
+    def mean_confidence_in_the_gold(model):
+        lists = zip(morph.nbest(model, tiny.words, 4), tiny.test, strict=True)
+        return np.mean([sum(a.confidence for a in found if a.morphs == gold.morphs) for found, gold in lists])
+
+    assert (
+        mean_confidence_in_the_gold(morph.load(tmp_path))
+        > mean_confidence_in_the_gold(tiny.model("tagger")) + 0.02
+    )
