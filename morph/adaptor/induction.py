@@ -22,8 +22,8 @@ from morph.data.analysis import Analysis
 from morph.errors import UserError
 from morph.journal import Journal
 
-POOLED = ("PrStSu+SM", "PrStSu2a+SM")
-POOLED_THRESHOLD = 0.3
+POOLED = ("Head", "Head+Co", "Head+Co+Long", "Head+Co+Tail")
+_COPIES = 8  # of an annotated word, at most: alone, it is outweighed by the others
 
 log = logging.getLogger(__name__)
 
@@ -50,9 +50,9 @@ def induce(
         affixes = _cascade(run)
     if affixes:
         grammars = [grammar.with_affixes(affixes) for grammar in grammars]
+    assert config.sweeps
     segmenter, scores = run.sample("sampling", grammars, config.sweeps, config.chains)
-    threshold = config.threshold or (POOLED_THRESHOLD if config.grammar == CONSENSUS else 0.5)
-    return Induced(dataclasses.replace(segmenter, threshold=threshold), scores | features)
+    return Induced(dataclasses.replace(segmenter, threshold=config.threshold), scores | features)
 
 
 def grammars_of(config: InduceConfig, *, seeded: bool) -> list[Grammar]:
@@ -80,7 +80,8 @@ class _Run:
     annotations: Mapping[str, Sequence[str]]
 
     def sample(self, stage: str, grammars: Sequence[Grammar], sweeps: int, chains: int = 1) -> Induced:
-        words = WordList(self.words, grammars)
+        copies = min(len(self.words) // max(len(self.annotations), 1) - 1, _COPIES)
+        words = WordList([*self.words, *list(self.annotations) * (copies - 1)], grammars)
         problems = words.problems(grammars, self.config.block, self.annotations)
         named = [
             Chain(f"{grammar.fingerprint} {number}", problem)
@@ -92,9 +93,8 @@ class _Run:
             _report_unparsed(grammar, state, self.words)
         evidence = _held(samples.evidence, problems[0]).astype(np.float16)
         learned = learn(words, list(grammars) * chains, samples.states)
-        segmenter = AdaptorSegmenter(
-            self.words, words.text.start + 1, evidence, 0.5, words.alphabet, *learned
-        )
+        start = words.text.start[: len(self.words)] + 1
+        segmenter = AdaptorSegmenter(self.words, start, evidence, 0.5, words.alphabet, *learned)
         return Induced(segmenter, {"log_probability": samples.log_probability})
 
     def analyses(self, stage: str, grammar: Grammar, sweeps: int) -> list[Analysis]:

@@ -49,7 +49,7 @@ class Problem(NamedTuple):
 
 
 class WordList:
-    """Distinct words, indexed once for any number of grammars."""
+    """Words, indexed once for any number of grammars."""
 
     def __init__(self, words: Sequence[str], grammars: Sequence[Grammar]) -> None:
         self.words = words

@@ -24,11 +24,13 @@ class InduceConfig(Settings):
         "Where seed affixes come from: nowhere, --affixes, or a first run.",
         choices=("standard", "scholar", "cascaded"),
     )
-    sweeps: int = fields.setting(100, "Passes of the sampler over the words.", minimum=1, grows=True)
+    sweeps: int | None = fields.setting(
+        None, "Passes of the sampler over the words: 50 for consensus, otherwise 100.", minimum=1, grows=True
+    )
     chains: int = fields.setting(1, "Independent chains of each grammar.", minimum=1, maximum=64)
     seed: int = fields.setting(0, "Seed of every random choice.", minimum=0, maximum=2**31 - 1)
-    threshold: float | None = fields.setting(
-        None, "Cut where a boundary is likelier than this; lower cuts more.", minimum=0.01, maximum=0.99
+    threshold: float = fields.setting(
+        0.5, "Cut where a boundary is likelier than this; lower cuts more.", minimum=0.01, maximum=0.99
     )
     block: int | None = fields.setting(
         None, "Words resampled at once. It follows the corpus; 1 is exact and slow.", minimum=1, maximum=4096
@@ -51,5 +53,7 @@ class InduceConfig(Settings):
                 raise UserError(
                     f"--readout belongs to one grammar, not to {self.grammar}; name it with --grammar."
                 )
+        if self.sweeps is None:
+            object.__setattr__(self, "sweeps", 50 if self.grammar == CONSENSUS else 100)
         if self.grammar == AUTO and self.setting:
             raise UserError("--grammar=auto selects the setting too; drop --setting, or name a grammar.")
