@@ -41,7 +41,7 @@ def train(
     for name in config.scorer:
         scorers.find(name)  # a mistake should not wait for the end of training
     orthography = Orthography.of(corpus.words.keys(), corpus)
-    known = listed.words + Corpus(unanalysed=corpus.unanalysed).words
+    known = listed.words + corpus.words if corpus.unanalysed else listed.words
     plain = lessons.Lessons(
         _plain(corpus, orthography), _plain(held, orthography), lessons.word_list(known, orthography)
     )

@@ -62,6 +62,10 @@ def test_the_search_scores_of_ced_lm_equal_those_computed_apart(tiny):
     examples, score = ensemble.examples(pairs), jax.jit(epoch.word_scores, static_argnums=0)
     each = [score(ensemble.network, member(ensemble.members, i), examples)[0] for i in (0, 1)]
     lm = lookup.score(lookup.tables(ensemble.ngrams), ensemble.ngrams.token_ids(), found.morphs)
+    letters = kneser_ney.estimate(known := ensemble.ngrams.vocabulary, 3)
+    new = [[morph for morph in morphs if morph not in known] for morphs in found.morphs]
+    lm += [lookup.score(lookup.tables(letters), letters.token_ids(), morphs).sum() for morphs in new]
+    assert any(new)
     length = [-abs(len("".join(morphs)) - len(word)) / len(word) for word, morphs in pairs]
     assert np.allclose(found.components, np.column_stack([np.mean(each, axis=0), lm, length]), atol=1e-3)
 

@@ -31,3 +31,18 @@ def test_a_word_list_is_evidence_and_is_kept_in_the_model(tiny, tmp_path):
         mean_confidence_in_the_gold(morph.load(tmp_path))
         > mean_confidence_in_the_gold(tiny.model("tagger")) + 0.02
     )
+
+
+def test_it_does_not_matter_whether_a_new_word_was_among_the_unanalysed(tiny):
+    stems = {max(analysis.morphs, key=len) for analysis in tiny.train}
+    word = next(a.word for a in tiny.test if len(a.morphs) > 1)
+
+    def lists(unanalysed):
+        corpus = morph.Corpus(tiny.train, dict.fromkeys(unanalysed, 1))
+        return morph.nbest(
+            morph.train(corpus, tiny.config(), network_from=tiny.workdir("tagger")), [word], 4
+        )[0]
+
+    listed, unlisted = lists([*stems, word]), lists(stems)
+    assert [a.morphs for a in listed] == [a.morphs for a in unlisted]
+    assert np.allclose([a.confidence for a in listed], [a.confidence for a in unlisted], atol=0.01)

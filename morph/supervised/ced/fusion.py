@@ -1,5 +1,6 @@
 """cED+LM under `jit`: the ensemble as a scorer, and the language model and the length term as features."""
 
+import functools
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float, Int, PyTree
 
-from morph.ngram import lookup, trie
+from morph.ngram import kneser_ney, lookup, trie
 from morph.ngram.kneser_ney import FIRST_TOKEN, STOP, UNSEEN, NgramModel
 from morph.ngram.trie import AnyArray
 from morph.search.beam import END, Features, NBest, Scorer, synchronised_search
@@ -16,6 +17,7 @@ from morph.supervised.ced.network import EncoderDecoder
 from morph.supervised.script import BOUNDARY_ID, Script
 
 _GROWTH = 3  # an output has at most this many symbols for each of the input's letters
+_SPELLING_ORDER = 3
 _MARGIN = 12.0  # a hypothesis this far behind is not worth waiting for
 
 
@@ -23,6 +25,9 @@ class MorphemeLM(NamedTuple):
     spellings: trie.Trie
     token: Int[AnyArray, "nodes+1"]  # the morpheme spelled at each node, or UNSEEN
     tables: lookup.Tables
+    # An unseen morpheme has the probability of UNSEEN, times that of its letters under this model.
+    letter_token: Int[AnyArray, "symbols"]
+    letter_tables: lookup.Tables
 
 
 @jax.tree_util.register_static
@@ -38,7 +43,10 @@ def morpheme_lm(model: NgramModel, script: Script) -> MorphemeLM:
     spellings, ends = trie.from_sequences(map(script.encode, model.vocabulary))
     token = np.full(len(spellings.edges) + 1, UNSEEN, np.int32)
     token[ends] = FIRST_TOKEN + np.arange(len(ends))
-    return MorphemeLM(spellings, token, lookup.tables(model))
+    letters = kneser_ney.estimate(map(script.letters, model.vocabulary), _SPELLING_ORDER)
+    ids = letters.token_ids()
+    letter_token = np.array([STOP, STOP, *(ids.get(x, UNSEEN) for x in script.symbols[1:])], np.int32)
+    return MorphemeLM(spellings, token, lookup.tables(model), letter_token, lookup.tables(letters))
 
 
 def decode(
@@ -84,10 +92,16 @@ def network_scorer(
     return Scorer((memory.start, jnp.int32(0)), step)
 
 
-class _Spelling(NamedTuple):
-    """What a hypothesis has written."""
+class _Open(NamedTuple):
+    """The morpheme that a hypothesis is writing."""
 
-    node: Int[Array, ""]  # the open morpheme, in the trie of spellings
+    node: Int[Array, ""]  # in the trie of spellings
+    context: Int[Array, "letter_order"]
+    log_prob: Float[Array, ""]  # of its letters
+
+
+class _Written(NamedTuple):
+    open: _Open
     context: Int[Array, "order"]
     letters: Int[Array, ""]  # those that the length term has yet to count
 
@@ -96,17 +110,25 @@ def fused_features(
     lm: MorphemeLM, length: Int[Array, ""], weights: Float[Array, "2"], length_term: str = "word"
 ) -> Features:
     """The LM's log-probability of each morpheme, and the length term, for a word of `length` letters."""
+    empty = _Open(jnp.int32(trie.ROOT), jnp.asarray(lm.letter_tables.start), jnp.float32(0))
 
-    def step(state: _Spelling, symbol: Int[Array, ""]) -> tuple[_Spelling, Float[Array, "2"]]:
-        closes = symbol <= BOUNDARY_ID
-        context, log_prob = lookup.advance(lm.tables, state.context, jnp.asarray(lm.token)[state.node])
+    def step(state: _Written, symbol: Int[Array, ""]) -> tuple[_Written, Float[Array, "2"]]:
+        closes, token, spelled = (
+            symbol <= BOUNDARY_ID,
+            jnp.asarray(lm.token)[state.open.node],
+            _spell(lm, state.open, symbol),
+        )
+        context, log_prob = lookup.advance(lm.tables, state.context, token)
+        log_prob += (token == UNSEEN) * spelled.log_prob
         log_prob += (symbol == END) * lookup.advance(lm.tables, context, jnp.int32(STOP))[1]
         measured = {"word": symbol == END, "morpheme": closes, "none": jnp.bool_(False)}[length_term]
         scores = jnp.stack([closes * log_prob, measured * -jnp.abs(state.letters - length) / length])
-        node = jnp.where(closes, trie.ROOT, trie.child(lm.spellings, state.node, symbol))
-        letters = jnp.where(measured, 0, state.letters + ~closes)
-        return _Spelling(node, jnp.where(closes, context, state.context), letters), scores
+        after = jax.tree.map(functools.partial(jnp.where, closes), (empty, context), (spelled, state.context))
+        return _Written(after[0], after[1], jnp.where(measured, 0, state.letters + ~closes)), scores
 
-    return Features(
-        _Spelling(jnp.int32(trie.ROOT), jnp.asarray(lm.tables.start), jnp.int32(0)), step, weights
-    )
+    return Features(_Written(empty, jnp.asarray(lm.tables.start), jnp.int32(0)), step, weights)
+
+
+def _spell(lm: MorphemeLM, morph: _Open, symbol: Int[Array, ""]) -> _Open:
+    context, log_prob = lookup.advance(lm.letter_tables, morph.context, jnp.asarray(lm.letter_token)[symbol])
+    return _Open(trie.child(lm.spellings, morph.node, symbol), context, morph.log_prob + log_prob)

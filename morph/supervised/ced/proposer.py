@@ -22,7 +22,7 @@ from morph.supervised.lessons import Lessons, Morphs, Pair
 from morph.supervised.script import BOUNDARY_ID, Script
 
 _COMPONENTS = ("network", "lm", "length")
-_START, _LOWEST = np.array([1, 0.3, 1]), np.zeros(3)
+_START, _LOWEST = np.array([1, 0.2, 1]), np.zeros(3)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

@@ -28,6 +28,7 @@ from morph.supervised.weighing import Weighed
 _FOLDS = 4
 _PIECES = 12  # of the words, each judged by a lexicon of the others; a multiple of the folds
 _MOST_LABELS = 400
+_MOST_JUDGED = 6000  # of a fold's words; more would cost memory and teach the reranker little
 _WATCHED = 200  # of a fold's words, for the learning curve
 _REFIT = 0.25  # epochs on all the words, for each one without a fold
 
@@ -39,7 +40,7 @@ def learn(data: Lessons, config: TrainConfig, journal: Journal) -> Weighed:
     analyses = dict(pair for pair, _ in reversed(counts.most_common()))
     piece = lessons.folds(analyses, _PIECES, config.seed)
     networks, proposed = _train_networks(lessons.pairs(data.train, config.regime), piece, config, journal)
-    word_list = WordList(list(data.word_list), np.array(list(data.word_list.values()), np.int8))
+    word_list = WordList(list(data.word_list), np.array(list(data.word_list.values()), np.int8), analyses)
     gold, dev = lessons.gold(data.train), lessons.gold(a for a in data.dev if a.word not in analyses)
     log.info("Fitting the reranker on %d words.", len(proposed))
     parts = [
@@ -71,7 +72,7 @@ def _train_networks(
     crossed = loop.train(journal, "network", course, loop.start(course), epochs, pools, watched)
     proposed: dict[str, dict[Morphs, float]] = {}
     for number in folds[: config.ensemble]:
-        words = [word for word in piece if piece[word] % _FOLDS == number]
+        words = [word for word in piece if piece[word] % _FOLDS == number][:_MOST_JUDGED]
         strangers = dataclasses.replace(blank, members=loop.stacked(crossed.kept[number :: len(folds)]))
         proposed.update(zip(words, strangers.log_probs(words, config.beam), strict=True))
     # The stage's name holds the epochs, so that a run that is extended refits afresh.

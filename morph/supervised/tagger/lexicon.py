@@ -3,7 +3,7 @@
 import bisect
 import functools
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -18,10 +18,15 @@ _LAST = chr(0x10FFFF)
 
 
 class WordList:
-    def __init__(self, words: Sequence[str], standings: Int[np.ndarray, "words"]) -> None:
-        """`words` are sorted."""
+    def __init__(
+        self, words: Sequence[str], standings: Int[np.ndarray, "words"], trained: Collection[str]
+    ) -> None:
+        """`words` are sorted; `trained` are the analysed words."""
         self.words, self.standings = words, standings
         self.standing = Table.of(Strings.of(words).whole(), standings)
+        # A list with all the training words, or none, cannot teach what it means for a word to be on it.
+        listed = np.count_nonzero(self.standing.get(Strings.of(list(trained)).whole()))
+        self.hides_own_entry = bool(words) and listed in (0, len(trained))
 
     def families(self, starts: Sequence[str]) -> Int[np.ndarray, "starts"]:
         """The number of words that begin with each."""

@@ -95,5 +95,5 @@ def reranked(candidates: Candidates, scores: Float[np.ndarray, "candidates"]) ->
 def restore(state: Tree, config: TrainConfig) -> Tagger:
     networks = Networks(config, Script(**state["script"]), Edits(state["labels"]), state["members"])
     analyses: Mapping[str, Morphs] = {word: tuple(morphs) for word, morphs in state["analyses"].items()}
-    word_list = WordList(state["words"], state["standings"])
+    word_list = WordList(state["words"], state["standings"], analyses)
     return Tagger(networks, Lexicon(analyses, config.lm_order), word_list, state["reranker"])

@@ -72,8 +72,9 @@ def of_morphs(distinct: Sequence[str], lexicon: Lexicon, word_list: WordList) ->
         "as_word": np.minimum(lexicon.morphs_in.get(whole), 2),
         "count_last": _band(lexicon.pairs.get(paired(whole, 0 * whole)), 5),
         "listed": word_list.standing.get(whole),
-        "family": _band(word_list.families(distinct), 7),
-        "cousins": _band(word_list.families([morph[:-1] for morph in distinct]), 7),
+        "kin": word_list.families(distinct),
+        "near_kin": word_list.families([morph[:-1] for morph in distinct]),
+        "but_last": morphs.first(lengths - 1),
         # How much of its start and end a new morph shares with a known one,
         "like_start": _longest(lexicon.morph_starts, starts, within & (count == 0)),
         "like_end": _longest(lexicon.morph_ends, ends, within & (count == 0)),
@@ -106,7 +107,15 @@ def of_uses(layout: Layout, morphs: Traits, lexicon: Lexicon, word_list: WordLis
         trained = lexicon.analysis_of.get(letters)
         own[side] = np.where(trained == 0, 0, 1 + (trained == analysis))  # 2: a word that is analysed alike
         own[f"{side}_listed"] = word_list.standing.get(letters)
+    if word_list.hides_own_entry:
+        own["listed"] = np.where(own["hash"] == words.whole(), -1, own["listed"])
+        # A word is of the family of any morph that it begins with.
+        itself = word_list.standing.get(words.whole()) > 0
+        own["kin"] = own["kin"] - itself * (words.first(own["letters"]) == own["hash"])
+        own["near_kin"] = own["near_kin"] - itself * (words.first(own["letters"] - 1) == own["but_last"])
     return own | {
+        "family": _band(own["kin"], 7),
+        "cousins": _band(own["near_kin"], 7),
         "place": (before == 0) + 2 * (after == 0),
         "verbatim": layout.verbatim,
         "before": np.where(before > 0, np.roll(own["name"], 1), -2),
@@ -124,7 +133,7 @@ def of_candidates(layout: Layout, uses: Traits, lexicon: Lexicon, word_list: Wor
         "growth": np.clip(layout.total(uses["letters"]) - words.lengths, -4, 5),
         "unseen": np.minimum(layout.total(1 - uses["seen"]), 3),
         "unlisted": np.minimum(layout.total(uses["seen"] + uses["listed"] == 0), 2),
-        "word_listed": word_list.standing.get(words.whole()),
+        "word_listed": word_list.standing.get(words.whole()) * (not word_list.hides_own_entry),
         # How far some training word begins like this one, and how far its analysis does too.
         "start_shared": _longest(lexicon.word_starts, starts, within),
         "start_agreed": _longest(lexicon.analysis_starts, paired(starts, written.first(SHARED)), within),
