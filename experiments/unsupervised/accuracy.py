@@ -1,12 +1,15 @@
 """Every grammar and setting on Georgian, beside the outputs of py-cfg that MorphAGram publishes.
 
+Then Standard PrStSu+SM, for 50 sweeps, in each language.
+
 python -m experiments.unsupervised.accuracy --sweeps=100 --cascade_sweeps=50
 """
 
 import re
 
 from experiments.unsupervised import runs
-from experiments.unsupervised.languages import language
+from experiments.unsupervised.languages import LANGUAGES, language
+from morph.adaptor import selector
 from morph.adaptor.rule_files import SHIPPED
 
 # MorphAGram's run with elk.txt starts each seed with "1 1", which leaves the affixes unadapted.
@@ -30,7 +33,7 @@ PY_CFG = {
 }
 
 
-def main(grid: runs.Grid) -> None:
+def georgian(grid: runs.Grid) -> None:
     gold, words = language("georgian"), grid.words("georgian")
     rules = re.sub(r"(?m)^(?=(Prefix|Suffix)Morph -->)", "1 1 ", SHIPPED["PrStSu+SM"].read_text("utf-8"))
     files = {UNADAPTED: grid.file("unadapted.txt", rules.splitlines())}
@@ -50,5 +53,17 @@ def main(grid: runs.Grid) -> None:
     grid.write("unsupervised_georgian", rows)
 
 
+def others(grid: runs.Grid) -> None:
+    """These are the selector's probes too."""
+    names, probe = grid.flags.languages, {"grammar": selector.PROBE, "sweeps": selector.SWEEPS}
+    rows: list[runs.Row] = [
+        {"language": name, **probe, **runs.scores(language(name), runs.predictions(workdir, language(name)))}
+        for name, workdir in zip(names, grid.run([{**grid.words(n), **probe} for n in names]), strict=True)
+    ]
+    grid.write("unsupervised_languages", rows)
+
+
 if __name__ == "__main__":
-    main(runs.Grid(*runs.parser(__doc__, ["georgian"]).parse_known_args()))
+    grid = runs.Grid(*runs.parser(__doc__, LANGUAGES).parse_known_args())
+    georgian(grid)
+    others(grid)

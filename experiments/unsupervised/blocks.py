@@ -34,8 +34,8 @@ def measure(words: list[str], gold: list[morph.Analysis], block: int, seeds: int
 def main() -> None:
     georgian = language("georgian")
     few = georgian.surface[::2]
-    rows = [measure([analysis.word for analysis in few], few, block, 4) for block in (1, 8, 64, 512)]
-    rows += [measure(georgian.words, georgian.surface, block, 1) for block in (64, 512, 4096)]
+    rows = [measure([analysis.word for analysis in few], few, block, 3) for block in (1, 8, 512)]
+    rows += [measure(georgian.words, georgian.surface, block, 1) for block in (128, 512, 4096)]
     runs.write_csv(runs.RESULTS / "unsupervised_blocks.csv", rows)
 
 

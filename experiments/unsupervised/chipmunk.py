@@ -1,6 +1,6 @@
 """A thousand analysed words and a word list: `morph induce --annotations` and semi-supervised Morfessor.
 
-python -m experiments.unsupervised.chipmunk --morfessor=PATH --words=10000 --sweeps=50
+python -m experiments.unsupervised.chipmunk --morfessor=PATH --words=5000
 
 The test words are not added to the lists. Morfessor runs with its defaults, and again with a fifth of the
 analyses set aside for it to tune its corpus weight on.
@@ -29,7 +29,7 @@ def main(grid: runs.Grid) -> None:
         training, listed = f"chipmunk:{CODES[name]}/trn", language(name).cut_to(grid.flags.words).listed
         analysed, gold = list(morph.read(training)), morph.read(f"chipmunk:{CODES[name]}/tst")
         words = list(dict.fromkeys([*listed, *(analysis.word for analysis in analysed)]))
-        cell = {"data": grid.file(f"{name}.chipmunk.txt", words), "sweeps": grid.flags.sweeps}
+        cell = {"data": grid.file(f"{name}.chipmunk.txt", words)}
         [workdir] = grid.run([cell | {"annotations": training}])
         found = {"induce": morph.segment(morph.load(workdir), gold.words)}
         random.Random(0).shuffle(analysed)
@@ -45,7 +45,7 @@ def main(grid: runs.Grid) -> None:
             for system, analyses in found.items()
         }
     rows["mean"] = runs.mean(list(rows.values()))
-    protocol = {"words": grid.flags.words or "all", "sweeps": grid.flags.sweeps}
+    protocol = {"words": grid.flags.words or "all"}
     grid.write("unsupervised_chipmunk", [{"language": name, **protocol, **row} for name, row in rows.items()])
 
 

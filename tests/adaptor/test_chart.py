@@ -1,0 +1,69 @@
+import math
+
+import jax
+import numpy as np
+import pytest
+
+from experiments.unsupervised.oracle import Oracle
+from morph import adaptor
+from morph.adaptor import parsing
+from morph.adaptor.chart import inside
+from morph.adaptor.learned import learn
+from morph.adaptor.problem import WordList
+from morph.adaptor.rule_files import SHIPPED
+from morph.adaptor.spans import Text, with_edges
+
+WORDS = ["a", "ab", "ba", "aab", "abb", "bab", "abab", "baab", "aabb", "bbab", "babab", "abbaa"]
+LEFT_RECURSIVE = """# readout: Stem Suffix
+1 1 Word --> ^^^ Base $$$
+1 1 Base --> Base Suffix
+1 1 Base --> Base b Suffix
+1 1 Base --> Stem
+Stem --> Chars
+Suffix --> Char
+Suffix --> a b
+1 1 Chars --> Chars Char
+1 1 Chars --> Char
+"""
+GRAMMARS = {name: adaptor.load_grammar(name) for name in SHIPPED} | {
+    "left-recursive": adaptor.parse_grammar(LEFT_RECURSIVE.splitlines()),
+    "seeded": adaptor.load_grammar("PrStSu+SM").with_affixes([("ab", "prefix"), ("b", "suffix")]),
+    "seeded at the edges": adaptor.load_grammar("Simple").with_affixes([("ab", "prefix"), ("b", "suffix")]),
+}
+log_inside = jax.jit(lambda *arguments: inside(*arguments, width=130).total)
+
+
+def parsed(grammar, words, state, new):
+    """The log-probability of each new word, and the probability of a cut before each letter."""
+    trie, [learned] = learn(words, [grammar], [jax.device_get(state)])
+    text = Text.of(with_edges(new), words.alphabet)
+    [batch] = parsing._batches(text, trie.prefixes(text.tails()))
+    totals = log_inside(learned.automaton, parsing._weights(learned, 2**15), batch.block)
+    return totals[: len(new)], np.split(parsing.Parser(trie, [learned]).evidence(text)[0], text.start[1:])
+
+
+@pytest.mark.parametrize("name", GRAMMARS)
+def test_inside_and_cuts_equal_enumeration(name, sweep):
+    grammar, new = GRAMMARS[name], ["b", "aa", "bab", "abba"]
+    words = WordList(WORDS, [grammar])
+    [problem] = words.problems([grammar], block=8)
+    state = adaptor.init(problem)
+    for number in range(3):
+        state, _ = sweep(jax.random.key(number), state, problem)
+    oracle = Oracle.of(grammar, words, state)._replace(frozen=True)
+    for word, total, cuts in zip(new, *parsed(grammar, words, state, new), strict=True):
+        joint = oracle.joint([word])
+        assert total == pytest.approx(math.log(joint.total()), abs=1e-3)
+        expected = [
+            sum(p for [own], p in joint.items() if cut in own) / joint.total() for cut in range(1, len(word))
+        ]
+        assert cuts[2:-1] == pytest.approx(expected, abs=0.02)
+
+
+def test_a_long_word_in_a_large_alphabet_does_not_underflow():
+    grammar = adaptor.parse_grammar(["1 1 Word --> Char", "1 1 Word --> Char Word"], readout=["Word"])
+    alphabet = [chr(0x4E00 + index) for index in range(5000)]
+    words = WordList(["".join(alphabet[i : i + 100]) for i in range(0, 5000, 100)], [grammar])
+    state = adaptor.init(words.problems([grammar])[0])
+    [total], _ = parsed(grammar, words, state, [words.words[3]])
+    assert total == pytest.approx(100 * math.log(1 / 2 / 5000), rel=1e-5)

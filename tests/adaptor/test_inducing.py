@@ -1,0 +1,158 @@
+import dataclasses
+import logging
+import os
+import subprocess
+import sys
+import time
+
+import jax
+import numpy as np
+import pytest
+
+import morph
+from morph import InduceConfig, UserError
+from morph.adaptor.induction import POOLED
+from morph.data.alphabet import MAX_LETTERS
+
+SHORT = InduceConfig(grammar="PrStSu+SM", sweeps=8)
+
+
+@pytest.fixture(scope="module")
+def model(language):
+    return morph.induce(
+        [word for word in language if word != "unbampish"], dataclasses.replace(SHORT, sweeps=30)
+    )
+
+
+def boundary_f(model, language):
+    return morph.evaluate(language.items(), morph.segment(model, language), metrics="boundary")["boundary"][
+        "f"
+    ]
+
+
+def test_a_regular_morphology_is_found(model, language):
+    assert boundary_f(model, language) > 0.9
+
+
+def test_the_default_is_the_mean_of_its_grammars(language):
+    words = [*language, "zinewish"]
+    pooled, *members = (
+        morph.segment(morph.induce(list(language), InduceConfig(grammar=name, sweeps=8)), words)
+        for name in (InduceConfig().grammar, *POOLED)
+    )
+    for analysis, *others in zip(pooled, *members, strict=True):
+        assert analysis.boundaries == pytest.approx(np.mean([a.boundaries for a in others], 0), abs=2e-3)
+    assert morph.evaluate(language.items(), pooled)["boundary"]["f"] > 0.7
+
+
+def test_new_words_get_morphs_and_roles(model):
+    new, foreign = morph.segment(model, ["Unbampish", "zi語語語yx"])
+    assert (new.morphs, new.roles) == (("Un", "bamp", "ish"), ("prefix", "stem", "suffix"))
+    assert (foreign.morphs[0], foreign.morphs[-1]) == ("zi", "yx")
+    assert [place for place, chance in enumerate(new.boundaries, 1) if chance > 0.5] == [2, 6]
+
+
+def test_a_word_over_the_limit_passes_through_and_is_counted(model, caplog):
+    words = ["un" + "q" * (length - 5) + "ish" for length in (MAX_LETTERS, MAX_LETTERS + 1)]
+    longest, over = morph.segment(model, words)
+    assert (longest.morphs[-1], over.morphs) == ("ish", (words[1],))
+    assert "1 word(s) of over" in caplog.text
+
+
+def test_a_saved_model_gives_the_same_nbest_lists(model, tmp_path):
+    morph.save(model, tmp_path)
+    words = ["zibampuf", "unbampish", "q"]
+    assert morph.nbest(morph.load(tmp_path), words, 3) == morph.nbest(model, words, 3)
+
+
+def test_the_seed_decides_the_result(language):
+    first, again, other = (
+        morph.induce(list(language), dataclasses.replace(SHORT, seed=s)) for s in (1, 1, 2)
+    )
+    assert morph.segment(first, language) == morph.segment(again, language) != morph.segment(other, language)
+
+
+def test_a_killed_run_resumes_to_the_same_model(language, tmp_path, morph_command):
+    (tmp_path / "words.txt").write_text("\n".join(language))
+    config = InduceConfig(grammar="PrStSu+SM", sweeps=60, chains=2)
+    unbroken = morph.induce(list(language), config)
+    flags = [f"--data={tmp_path / 'words.txt'}", f"--workdir={tmp_path / 'run'}"]
+    flags += [f"--{name}={getattr(config, name)}" for name in ("grammar", "sweeps", "chains")]
+    environment = os.environ | {"JAX_COMPILATION_CACHE_DIR": jax.config.jax_compilation_cache_dir}
+    with subprocess.Popen([sys.executable, "-m", "morph", "induce", *flags], env=environment) as process:
+        while process.poll() is None and not (tmp_path / "run/checkpoints/sampling/1").exists():
+            time.sleep(0.01)
+        process.kill()
+    status, _, messages = morph_command("induce", *flags)
+    assert status == 0
+    assert "resuming sampling from step" in messages
+    assert "log_probability" in messages
+    words = [*language, "zinewish"]
+    assert morph.segment(morph.load(tmp_path / "run"), words) == morph.segment(unbroken, words)
+
+
+def test_more_sweeps_extend_a_run(language, tmp_path):
+    morph.induce(list(language), dataclasses.replace(SHORT, sweeps=3), workdir=tmp_path)
+    extended, whole = (
+        morph.induce(list(language), SHORT, workdir=tmp_path),
+        morph.induce(list(language), SHORT),
+    )
+    assert morph.segment(extended, language) == morph.segment(whole, language)
+
+
+def test_a_cascade_seeds_the_commonest_affixes(language, caplog):
+    caplog.set_level(logging.INFO)
+    config = dataclasses.replace(SHORT, setting="cascaded", cascade_from="PrStSu+SM", cascade_affixes=5)
+    morph.induce(list(language), config)
+    [seeds] = [message.split()[1:] for message in caplog.messages if message.startswith("Seeds")]
+    assert sorted(seeds) == ["-ish", "-uf", "-yx", "un-", "zi-"]
+
+
+def test_known_affixes_are_used_from_the_first_sweep(language):
+    affixes = [("un", "prefix"), ("zi", "prefix"), ("ish", "suffix"), ("yx", "suffix"), ("uf", "suffix")]
+    config = dataclasses.replace(SHORT, sweeps=1)
+    bare, seeded = (morph.induce(list(language), config, affixes=known) for known in ([], affixes))
+    assert boundary_f(seeded, language) > boundary_f(bare, language)
+
+
+def test_annotations_are_held_and_other_words_follow_them(language):
+    """They cut -ish in two, which the words alone give no reason to do."""
+    odd = {word: (*morphs[:-1], "i", "sh") for word, morphs in language.items() if word.endswith("ish")}
+    held, others = dict(list(odd.items())[::2]), list(odd)[1::2]
+    model = morph.induce(list(language), dataclasses.replace(SHORT, sweeps=30), annotations=held.items())
+    assert [analysis.morphs for analysis in morph.segment(model, held)] == list(held.values())
+    assert (
+        sum(analysis.morphs == odd[analysis.word] for analysis in morph.segment(model, others))
+        > len(others) / 2
+    )
+
+
+def test_auto_says_what_it_chose(language, caplog):
+    caplog.set_level(logging.INFO)
+    model = morph.induce(list(language), InduceConfig(grammar="auto", sweeps=20, cascade_sweeps=3))
+    assert "Selected --grammar=PrStSu" in caplog.text
+    assert model.scores["F03"] == pytest.approx(3 / 4, abs=0.1)
+    assert boundary_f(model, language) > 0.8
+
+
+def test_a_users_grammar_and_readout(language, tmp_path):
+    rules = ["1 1 Word --> Stem", "1 1 Word --> Stem Ending", "Stem --> Chars", "Ending --> i s h"]
+    (tmp_path / "g.txt").write_text("\n".join([*rules, "1 1 Chars --> Char", "1 1 Chars --> Char Chars"]))
+    config = InduceConfig(grammar=str(tmp_path / "g.txt"), readout=("Stem", "Ending"), sweeps=8)
+    found = morph.segment(morph.induce(list(language), config), ["unbampish", "unbampyx"])
+    assert [analysis.morphs for analysis in found] == [("unbamp", "ish"), ("unbampyx",)]
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"grammar": "PrStSu", "setting": "scholar"}, "--affixes"),
+        ({"grammar": "PrStSoo"}, "is no file; choose"),
+        ({"min_count": 2}, "lower --min_count"),
+        ({"setting": "cascaded", "cascade_from": "Morph+SM"}, "tells no prefixes from suffixes"),
+    ],
+)
+def test_mistakes_are_refused_before_a_workdir_is_made(settings, message, tmp_path):
+    with pytest.raises(UserError, match=message):
+        morph.induce(["ab"], InduceConfig(**settings), workdir=tmp_path / "run")
+    assert not (tmp_path / "run").exists()

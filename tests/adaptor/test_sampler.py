@@ -1,0 +1,193 @@
+import functools
+import math
+from collections import Counter
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from experiments.unsupervised.oracle import Oracle, total_variation
+from morph import adaptor
+from morph.adaptor import readout
+from morph.adaptor.loops import NOWHERE
+from morph.adaptor.problem import WordList
+from morph.adaptor.rule_files import SHIPPED
+
+UNOPTIMISED = {"xla_backend_optimization_level": 0}  # compiles sooner
+CHARS = ["1 1 Chars --> Char", "1 1 Chars --> Char Chars"]
+FLAT = [
+    "# readout: Stem Suffix",
+    "1 1 Word --> ^^^ Stem $$$",
+    "1 1 Word --> ^^^ Stem Suffix $$$",
+    "1 0.5 1 Stem --> Chars",
+    "1 0.25 0.5 Suffix --> Chars",
+    *CHARS,
+]
+NESTED = [
+    "# readout: Prefix Stem Suffix",
+    "1 1 Word --> ^^^ Base $$$",
+    "1 1 Word --> ^^^ Base Suffix $$$",
+    "1 0.5 0.5 Base --> Stem",
+    "1 0.5 0.5 Base --> Prefix Stem",
+    "1 0.25 1 Prefix --> Chars",
+    "1 0.75 0.25 Stem --> Chars",
+    "1 0 1 Suffix --> Chars",
+    *CHARS,
+]
+
+
+def with_slots(state, tables, children):
+    return state._replace(
+        tables=jax.tree.map(lambda field: field[:tables], state.tables),
+        children=jax.tree.map(lambda field: field[:children], state.children),
+    )
+
+
+@jax.jit
+def chain(state, problem):
+    def step(state, key):
+        state, _ = adaptor.sweep(key, state, problem, learn=False)
+        return state, state
+
+    return jax.lax.scan(step, state, jax.random.split(jax.random.key(0), 20_000))[1]
+
+
+@pytest.mark.parametrize(
+    ("rules", "corpus"), [(FLAT, ["ab", "aab", "abb", "bab"]), (NESTED, ["ab", "aab", "abb"])]
+)
+def test_one_word_at_a_time_the_chain_is_exact(rules, corpus):
+    grammar = adaptor.parse_grammar(rules)
+    words = WordList(corpus, [grammar])
+    [problem] = words.problems([grammar], block=1)
+    start = with_slots(adaptor.init(problem), 64, 128)
+    states, seen = jax.device_get(chain(start, problem)), Counter()
+    for tables, children in zip(
+        zip(*states.tables, strict=True), zip(*states.children, strict=True), strict=True
+    ):
+        state = start._replace(tables=type(start.tables)(*tables), children=type(start.children)(*children))
+        seen[tuple(adaptor.segmentations(state, corpus))] += 1
+    drawn = {
+        tuple(
+            frozenset(np.cumsum([len(morph) for morph in morphs[:-1]], dtype=int).tolist()) for morphs in key
+        ): count
+        for key, count in seen.items()
+    }
+    assert total_variation(drawn, Oracle.of(grammar, words, start).joint(corpus)) < 0.02
+
+
+def assert_consistent(state, info, words):
+    """Each label spells its table's yield, and a table's size is the number of children that sit at it."""
+    tables, children, _ = jax.device_get(state)
+    customers, linked = Counter(range(len(words.words))), 0
+
+    def spelling(start, length):
+        return words.text.letters[start : start + length].tolist()
+
+    for slot in np.flatnonzero(tables.size):
+        child, position = tables.first[slot], tables.start[slot]
+        while child != NOWHERE:
+            if (table := children.table[child]) != NOWHERE:
+                assert tables.kind[table] > tables.kind[slot]
+                assert spelling(tables.start[table], tables.length[table]) == spelling(
+                    position, children.length[child]
+                )
+                customers[table] += 1
+            child, position, linked = children.sibling[child], position + children.length[child], linked + 1
+        assert position == tables.start[slot] + tables.length[slot]
+    assert customers == {slot: tables.size[slot] for slot in np.flatnonzero(tables.size)}
+    assert linked == np.count_nonzero(children.length)
+    assert info.tables[1:].tolist() == np.bincount(tables.kind[tables.size > 0], minlength=8)[1:].tolist()
+    assert math.isfinite(info.log_probability)
+
+
+@settings(max_examples=20)
+@given(
+    st.sampled_from(list(SHIPPED)), st.sets(st.text("abc", min_size=1, max_size=12), min_size=1, max_size=60)
+)
+def test_the_seating_stays_consistent(sweep, name, corpus):
+    grammar = adaptor.load_grammar(name)
+    words = WordList(sorted(corpus), [grammar])
+    [problem] = words.problems([grammar], block=8)
+    state = adaptor.init(problem)
+    for number in range(4):
+        state, info = sweep(jax.random.key(number), state, problem)
+        assert_consistent(state, info, words)
+
+
+def test_long_words_in_a_large_alphabet_are_sampled():
+    sweep = jax.jit(adaptor.sweep, compiler_options=UNOPTIMISED)
+    alphabet = [chr(0x4E00 + index) for index in range(5000)]
+    stems = ["".join(alphabet[i : i + 100]) for i in range(0, 5000, 100)]
+    grammar = adaptor.load_grammar("PrStSu+SM")
+    words = WordList([*stems, *(stem + "s" for stem in stems[:5])], [grammar])
+    [problem] = words.problems([grammar], block=8)
+    state = adaptor.init(problem)
+    for number in range(3):
+        state, info = sweep(jax.random.key(number), state, problem)
+    assert_consistent(state, info, words)
+
+
+def test_the_log_probability_is_that_of_the_seating(sweep):
+    grammar = adaptor.parse_grammar(["1 0.5 2 Word --> Chars", *CHARS], readout=["Word"])
+    problem = adaptor.prepare(["ab", "b"], grammar, block=8)
+    _, info = sweep(jax.random.key(0), adaptor.init(problem), problem)
+    assert info.log_probability == pytest.approx(math.log(2 / 2 * 2.5 / 3 * 4**-3), abs=1e-3)
+
+
+def test_chains_map_over_seeds_and_hyperparameters_under_scan(sweep, language):
+    problem = adaptor.prepare(list(language), adaptor.load_grammar("PrStSu+SM"), block=8)
+
+    def run(step, seed, concentration):
+        state = adaptor.init(problem)
+        state = state._replace(parameters=state.parameters._replace(concentration=jnp.full(8, concentration)))
+        return step(state, jax.random.split(jax.random.key(seed), 2))
+
+    def scanned(state, keys):
+        return jax.lax.scan(lambda state, key: adaptor.sweep(key, state, problem), state, keys)[0]
+
+    def looped(state, keys):
+        return functools.reduce(lambda state, key: sweep(key, state, problem)[0], keys, state)
+
+    seeds, concentrations = jnp.array([1, 2]), jnp.array([1.0, 300.0])
+    together = jax.jit(jax.vmap(functools.partial(run, scanned)), compiler_options=UNOPTIMISED)(
+        seeds, concentrations
+    )
+    for index in range(2):
+        alone = run(looped, seeds[index], concentrations[index])
+        assert adaptor.segmentations(
+            jax.tree.map(lambda leaf, i=index: leaf[i], together), list(language)
+        ) == (adaptor.segmentations(alone, list(language)))
+
+
+def test_it_lowers_for_accelerators_and_stays_on_them():
+    problem = adaptor.prepare(["ab", "abc"], adaptor.load_grammar("PrStSu+SM"))
+    step = jax.jit(lambda key, problem: adaptor.sweep(key, adaptor.init(problem), problem))
+    module = jax.export.export(step, platforms=["cuda", "tpu"])(jax.random.key(0), problem).mlir_module()
+    assert "callback" not in module
+    assert "dot_general" not in module  # which they would round
+
+
+def test_other_words_and_grammars_of_like_size_are_not_traced_again(language):
+    traced = []
+
+    @jax.jit
+    def step(problem):
+        traced.append(jax.eval_shape(adaptor.sweep, jax.random.key(0), adaptor.init(problem), problem))
+        return adaptor.init(problem).tables.size.sum()
+
+    for count, name in enumerate(SHIPPED, 300):
+        assert step(adaptor.prepare(list(language)[:count], adaptor.load_grammar(name))) == count
+    assert len(traced) == 1
+
+
+def test_roles_follow_the_morphs(sweep, language):
+    words = list(language)
+    problem = adaptor.prepare(words, adaptor.load_grammar("PrStSu2a+SM"), block=8)
+    state, _ = sweep(jax.random.key(0), adaptor.init(problem), problem)
+    for slot in range(len(words)):
+        roles = (readout.letter_tags(state, np.array([slot])) >> 1)[1:-1].tolist()
+        assert roles == sorted(roles)
+        assert 2 in roles
