@@ -90,6 +90,8 @@ def fit(
 def save(model: Model, workdir: str | Path) -> None:
     """Writes `model` to a new or empty folder. A folder that holds anything else is refused."""
     with store.open_workdir(Path(workdir), model.config, model.data_hash) as journal:
+        if store.is_finished(Path(workdir)) and isinstance(journal, store.Workdir):
+            raise UserError(f"{workdir} already holds a model; choose a new or empty folder.")
         journal.save_model(_to_state(model))
 
 

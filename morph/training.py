@@ -1,5 +1,6 @@
 """Learns to segment from analysed words."""
 
+import dataclasses
 import logging
 from collections.abc import Sequence
 from pathlib import Path
@@ -39,12 +40,10 @@ def train(
     if listed.words and config.model != "tagger":
         raise UserError(f"--model={config.model} has no use for --word_list; drop it, or use --model=tagger.")
     for name in config.scorer:
-        scorers.find(name)  # a mistake should not wait for the end of training
+        scorers.find(name, here=True)  # a mistake should not wait for the end of training
     orthography = Orthography.of(corpus.words.keys(), corpus)
-    known = listed.words + corpus.words if corpus.unanalysed else listed.words
-    plain = lessons.Lessons(
-        _plain(corpus, orthography), _plain(held, orthography), lessons.word_list(known, orthography)
-    )
+    known = lessons.word_list(listed.words, corpus.words if corpus.unanalysed else (), orthography)
+    plain = lessons.Lessons(_plain(corpus, orthography), _plain(held, orthography), known)
     _check(plain, corpus, held)
     examples = store.fingerprint(*([a[:2] for a in part] for part in (plain.train, plain.dev)))
     data_hash = f"{examples}-{store.fingerprint(plain)}"
@@ -61,8 +60,15 @@ def train(
 
 
 def _plain(corpus: Corpus, orthography: Orthography) -> Sequence[Analysis]:
-    bare = (Analysis(a.word, a.morphs, roles=a.roles, alternatives=a.alternatives) for a in corpus)
-    return lessons.usable((orthography.plain_analysis(a) if a.morphs else a for a in bare), corpus.source)
+    typed, folding = corpus.words, dataclasses.replace(orthography, keeps_capitals=True)
+
+    def plain(given: Analysis) -> Analysis:
+        bare = Analysis(given.word, given.morphs, roles=given.roles, alternatives=given.alternatives)
+        # Only a name, which is never typed in lower case, may keep a capital that analyses tend to drop.
+        rules = folding if orthography.plain(bare.word) in typed else orthography
+        return rules.plain_analysis(bare) if bare.morphs else bare
+
+    return lessons.usable(map(plain, corpus), corpus.source)
 
 
 def _check(plain: lessons.Lessons, corpus: Corpus, held: Corpus) -> None:

@@ -60,7 +60,9 @@ class TrainConfig(Settings):
     regime: str = _network(None, "Train on every token, or each type once.", choices=("tokens", "types"))
     ensemble: int = _fusion(None, "Networks in the ensemble.", minimum=1, maximum=64)
     epochs: int = _network(None, "Passes over the training data.", minimum=1, grows=True)
-    updates: int | None = _network(None, "Train for the epochs that make this many updates.", minimum=1)
+    updates: int | None = _network(
+        None, "In place of --epochs: as many as make this many updates.", minimum=1
+    )
     batch: int = _network(None, "Words in a training batch.", minimum=1, maximum=65536)
     embedding: int = _network(None, "Size of a letter's embedding.", minimum=1, maximum=4096)
     hidden: int = _network(None, "Units in each GRU.", minimum=1, maximum=4096)

@@ -59,5 +59,9 @@ def as_corpus(items: Words) -> Corpus:
     if isinstance(items, Mapping):
         return Corpus(unanalysed=items)
     listed: list[Any] = list(items)
-    analyses = [Analysis(item[0], tuple(item[1]), *item[2:]) for item in listed if not isinstance(item, str)]
+    analyses = [_analysis(*item) for item in listed if not isinstance(item, str)]
     return Corpus(analyses, Counter(item for item in listed if isinstance(item, str)))
+
+
+def _analysis(word: str, morphs: str | Iterable[str], *rest: Any) -> Analysis:
+    return Analysis(word, tuple(morphs.split() if isinstance(morphs, str) else morphs), *rest)

@@ -6,9 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from jaxtyping import Int
 
-from morph.data.alphabet import MAX_LETTERS
-
-_WIDTHS = np.array([16, 32, MAX_LETTERS])
+_WIDTHS = np.array([16, 32, 144, 1040])  # a word within the limit, with a start symbol, and with free marks
 
 
 def length_buckets(lengths: Int[np.ndarray, "words"], most: int, price: int) -> Int[np.ndarray, "words"]:

@@ -69,9 +69,21 @@ class Orthography:
             self.keeps_capitals and word.isupper() and len(word) > 1 and word[0] not in self.distinct_capitals
         ):
             morphs = tuple(map(self._upper, morphs))
-        elif self.keeps_capitals and word[0].isupper() and word[0] not in self.distinct_capitals:
-            morphs = (self._upper(morphs[0][:1]) + morphs[0][1:], *morphs[1:])
+        elif self.keeps_capitals:
+            morphs = self._with_capitals(unicodedata.normalize("NFC", word), morphs)
         return analysis._replace(word=word, morphs=morphs)
+
+    def _with_capitals(self, word: str, morphs: Sequence[str]) -> tuple[str, ...]:
+        """The word's own letters, as far as the morphs spell it; and its first capital in any case."""
+        spelled = "".join(morphs)
+        pairs = itertools.takewhile(
+            lambda pair: self.plain(pair[0]) == pair[1], zip(word, spelled, strict=False)
+        )
+        start = "".join(typed for typed, _ in pairs)
+        if not start and self.plain(word[0]) != word[0]:
+            return (self._upper(morphs[0][:1]) + morphs[0][1:], *morphs[1:])
+        cuts = itertools.pairwise(itertools.accumulate(map(len, morphs), initial=0))
+        return tuple((start + spelled[len(start) :])[left:right] for left, right in cuts)
 
     def _upper(self, text: str) -> str:
         return (text.replace("i", "İ") if self.dotless else text).upper()

@@ -36,7 +36,7 @@ _HOW_TO = (
     "The words that the model is least sure of come first.",
     "If an analysis is right, type x under ok.",
     "If it is wrong, type the right one under correction, with a space between morphemes.",
-    "Other rows are not used, and you may sort, filter or delete rows.",
+    "Other rows serve only as a word list, and you may sort, filter or delete rows.",
     "Save this file, and give it to morph train as one more --data. Its rows override the other files.",
 )
 

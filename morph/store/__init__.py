@@ -2,6 +2,7 @@
 
 from morph.store.workdir import (
     Follower,
+    Workdir,
     fingerprint,
     is_finished,
     open_workdir,
@@ -10,4 +11,13 @@ from morph.store.workdir import (
     read_run,
 )
 
-__all__ = ["Follower", "fingerprint", "is_finished", "open_workdir", "read_metrics", "read_model", "read_run"]
+__all__ = [
+    "Follower",
+    "Workdir",
+    "fingerprint",
+    "is_finished",
+    "open_workdir",
+    "read_metrics",
+    "read_model",
+    "read_run",
+]

@@ -16,6 +16,8 @@ Morphs = tuple[str, ...]
 Pair = tuple[str, Morphs]
 Gold = Mapping[str, Mapping[Morphs, int]]  # for each word, how many of its tokens an analysis gets right
 
+IN_DATA = 9  # a standing
+
 log = logging.getLogger(__name__)
 
 
@@ -58,22 +60,19 @@ def _words(analysis: Analysis) -> Iterator[Analysis]:
         word, written = word + letter.strip(), written + "".join(entry)
 
 
-def word_list(counts: Mapping[str, int], orthography: Orthography) -> dict[str, int]:
+def word_list(counts: Mapping[str, int], in_data: Iterable[str], orthography: Orthography) -> dict[str, int]:
     """Each word in plain form, sorted, with its standing.
 
-    That is 1 if it always has a capital, as a name or a German noun does; otherwise 2, or more the further
-    its count is above the least.
+    In `counts`, that is 1 if it always has a capital, as a name or a German noun does; otherwise 2, or up to
+    8 the further its count is above the least. A word that is only `in_data` has IN_DATA.
     """
     least, standing = max(1, min(counts.values(), default=1)), dict[str, int]()
     for word, count in counts.items():
-        plain = orthography.plain(word)
-        own = (
-            1
-            if word[:1].isupper() and plain[:1].islower()
-            else 2 + min(int(count // least).bit_length() // 2, 6)
-        )
+        plain, frequency = orthography.plain(word), min(int(count // least).bit_length() // 2, 6)
+        own = 1 if word[:1].isupper() and plain[:1].islower() else 2 + frequency
         standing[plain] = max(own, standing.get(plain, 0))
-    return dict(sorted(standing.items()))
+    others = {word: IN_DATA for phrase in in_data for word in orthography.plain(phrase).split()}
+    return dict(sorted((others | standing).items()))
 
 
 def pairs(analyses: Iterable[Analysis], regime: str) -> list[Pair]:

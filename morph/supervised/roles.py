@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from morph.data.analysis import Analysis
@@ -17,8 +17,12 @@ class Roles(NamedTuple):
     of_word: Mapping[str, str]  # the commonest roles of each training analysis, both with spaces between
 
     @classmethod
-    def of(cls, analyses: Iterable[Analysis]) -> "Roles":
+    def of(cls, analyses: Sequence[Analysis]) -> "Roles":
         tokens = Counter((a.morphs, a.roles) for a in analyses if a.roles)
+        of_word = {" ".join(morphs): " ".join(roles) for (morphs, roles), _ in reversed(tokens.most_common())}
+        marked = [" ".join(morphs) in of_word for morphs in {a.morphs for a in analyses} if len(morphs) > 1]
+        if 2 * sum(marked) <= len(marked):  # a few marked corrections say little of the other words
+            return cls({}, {}, of_word)
         steps: Counter[tuple[str, str]] = Counter()
         morphs_of: dict[str, Counter[str]] = defaultdict(Counter)
         for morphs, roles in tokens:
@@ -30,14 +34,13 @@ class Roles(NamedTuple):
         # The morphs seen once say how open a class is; a new one is one of many.
         new = {role: (0.1 + list(seen.values()).count(1)) / 1000 for role, seen in morphs_of.items()}
         spells = {role: _logs({**seen, "": new[role]}) for role, seen in morphs_of.items()}
-        commonest = reversed(tokens.most_common())
-        return cls(follows, spells, {" ".join(morphs): " ".join(roles) for (morphs, roles), _ in commonest})
+        return cls(follows, spells, of_word)
 
     def tag(self, morphs: Morphs) -> tuple[str, ...]:
         """The likeliest roles, or none if training showed none."""
-        if not self.spells:
+        if not (self.spells or self.of_word):
             return ()
-        if seen := self.of_word.get(" ".join(morphs)):
+        if (seen := self.of_word.get(" ".join(morphs), "")) or not self.spells:
             return tuple(seen.split())
         paths: list[tuple[float, tuple[str, ...]]] = [(0.0, (_EDGE,))]
         for morph in morphs:

@@ -1,6 +1,5 @@
 """Users' own features: functions `(word, morphs) -> float`, named as module:function."""
 
-import functools
 import importlib
 import inspect
 import sys
@@ -13,19 +12,23 @@ from morph.supervised.candidates import Candidates
 from morph.supervised.lessons import Morphs
 
 
-@functools.cache
-def find(name: str) -> Callable[[str, Morphs], float]:
-    """A saved model holds these names, so only a function that was written to be a scorer is called."""
+def find(name: str, *, here: bool = False) -> Callable[[str, Morphs], float]:
+    """A saved model holds these names, and may be a stranger's. So only a function that was written to be a
+    scorer is called, and the current folder is searched only if the user has just typed the name (`here`).
+    """
     module, _, function = name.partition(":")
     if not all(part.isidentifier() and not part.startswith("__") for part in (*module.split("."), function)):
         raise UserError(f"--scorer={name} is not of the form module:function.")
-    sys.path.append("")  # the current folder, which a console script leaves out
+    searched = sys.path
     try:
+        sys.path = [*searched, ""] if here else searched
         found = getattr(importlib.import_module(module), function)
     except (ImportError, AttributeError) as error:
-        raise UserError(f"--scorer={name}: {error}; put its module here or on PYTHONPATH.") from error
+        raise UserError(
+            f"--scorer={name}: {error}; if you trust it, put its folder on PYTHONPATH."
+        ) from error
     finally:
-        sys.path.pop()
+        sys.path = searched
     if not inspect.isfunction(found) or list(inspect.signature(found).parameters) != ["word", "morphs"]:
         raise UserError(f"--scorer={name} must be defined as: def {function}(word, morphs).")
     return found

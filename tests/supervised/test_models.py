@@ -46,13 +46,28 @@ def test_a_word_is_analysed_alike_in_any_company(tiny, kind):
 
 @every_model
 def test_no_word_or_unseen_letter_is_lost(tiny, kind):
-    words = ["wałked", "cleañing", "привет", "x{}s", "e\u0331rs", "a", "", "walk" * 40]
+    words = [
+        "wałked",
+        "cleañing",
+        "привет",
+        "x{}s",
+        "e\u0331rs",
+        "a",
+        "",
+        "walk" * 40,
+        *["walk" * 32] * (kind != "ced_lm"),
+    ]
     for word, analyses in zip(words, morph.nbest(tiny.model(kind), words, 4), strict=True):
         for analysis in analyses:
             written = "".join(analysis.morphs)
             assert analysis.word == word
             assert [c for c in written if not "a" <= c <= "z"] == [c for c in word if not "a" <= c <= "z"]
             assert len(written) >= len(word) - 1
+
+
+def test_saving_never_replaces_a_model(tiny):
+    with pytest.raises(morph.UserError, match="already holds a model"):
+        morph.save(tiny.model("tagger"), tiny.workdir("tagger"))
 
 
 def test_the_search_scores_of_ced_lm_equal_those_computed_apart(tiny):

@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from morph import Analysis, UserError
 from morph.data import alignment, batches
+from morph.data.analysis import as_corpus
+from morph.data.orthography import Orthography
 from morph.supervised import confidence, lessons, scorers
 from morph.supervised.candidates import Candidates
 from morph.supervised.edits import Edits, labels_of
@@ -89,3 +91,36 @@ def test_one_spelling_keeps_three_roles():
 def test_only_a_function_written_as_a_scorer_is_one(name):
     with pytest.raises(UserError, match="--scorer"):
         scorers.find(name)
+
+
+def test_a_scorer_in_the_current_folder_is_imported_only_when_the_user_names_it(tmp_path, monkeypatch):
+    (tmp_path / "strangers.py").write_text("def score(word, morphs):\n    return 1\n")
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(UserError, match="PYTHONPATH"):
+        scorers.find("strangers:score")
+    assert scorers.find("strangers:score", here=True)("a", ("a",)) == 1
+
+
+def test_one_marked_correction_gives_no_roles_to_other_words():
+    unmarked = [Analysis("", ("un", stem)) for stem in ("kind", "fair")]
+    roles = Roles.of([*unmarked, Analysis("", ("slow", "ly"), roles=("stem", "suffix"))])
+    assert (roles.tag(("slow", "ly")), roles.tag(("un", "happy"))) == (("stem", "suffix"), ())
+
+
+def test_unanalysed_words_leave_a_lists_frequencies_as_they_are():
+    counts = {"rare": 100, "common": 100_000, "Name": 100}
+    alone, joined = (lessons.word_list(counts, more, Orthography()) for more in ([], ["rare", "Ice cream"]))
+    assert joined == alone | dict.fromkeys(["ice", "cream"], lessons.IN_DATA)
+
+
+@pytest.mark.parametrize(
+    ("word", "morphs"),
+    [("McNallies", "McNally s"), ("Went", "Go ed"), ("PARTIES", "PARTY S"), ("iPodies", "iPody s")],
+)
+def test_capitals_return_to_a_respelled_analysis(word, morphs):
+    plain = Analysis(word.lower(), tuple(morphs.lower().split()))
+    assert Orthography().as_typed(word, plain).morphs == tuple(morphs.split())
+
+
+def test_morphs_may_be_given_as_one_string():
+    assert list(as_corpus([("walked", "walk ed")])) == [Analysis("walked", ("walk", "ed"))]

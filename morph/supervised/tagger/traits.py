@@ -107,15 +107,13 @@ def of_uses(layout: Layout, morphs: Traits, lexicon: Lexicon, word_list: WordLis
         trained = lexicon.analysis_of.get(letters)
         own[side] = np.where(trained == 0, 0, 1 + (trained == analysis))  # 2: a word that is analysed alike
         own[f"{side}_listed"] = word_list.standing.get(letters)
-    if word_list.hides_own_entry:
-        own["listed"] = np.where(own["hash"] == words.whole(), -1, own["listed"])
-        # A word is of the family of any morph that it begins with.
-        itself = word_list.standing.get(words.whole()) > 0
-        own["kin"] = own["kin"] - itself * (words.first(own["letters"]) == own["hash"])
-        own["near_kin"] = own["near_kin"] - itself * (words.first(own["letters"] - 1) == own["but_last"])
+    entry = word_list.own_entry(words.whole())
+    # A word whose entry is hidden is not counted among the words that begin like its morphs.
+    hidden = (entry <= 0) & (word_list.standing.get(words.whole()) > 0)
     return own | {
-        "family": _band(own["kin"], 7),
-        "cousins": _band(own["near_kin"], 7),
+        "listed": np.where(own["hash"] == words.whole(), entry, own["listed"]),
+        "family": _band(own["kin"] - hidden * (words.first(own["letters"]) == own["hash"]), 7),
+        "cousins": _band(own["near_kin"] - hidden * (words.first(own["letters"] - 1) == own["but_last"]), 7),
         "place": (before == 0) + 2 * (after == 0),
         "verbatim": layout.verbatim,
         "before": np.where(before > 0, np.roll(own["name"], 1), -2),
@@ -133,7 +131,7 @@ def of_candidates(layout: Layout, uses: Traits, lexicon: Lexicon, word_list: Wor
         "growth": np.clip(layout.total(uses["letters"]) - words.lengths, -4, 5),
         "unseen": np.minimum(layout.total(1 - uses["seen"]), 3),
         "unlisted": np.minimum(layout.total(uses["seen"] + uses["listed"] == 0), 2),
-        "word_listed": word_list.standing.get(words.whole()) * (not word_list.hides_own_entry),
+        "word_listed": word_list.own_entry(words.whole()),
         # How far some training word begins like this one, and how far its analysis does too.
         "start_shared": _longest(lexicon.word_starts, starts, within),
         "start_agreed": _longest(lexicon.analysis_starts, paired(starts, written.first(SHARED)), within),
