@@ -27,7 +27,7 @@ def induce(
     annotations: Words = (),
     workdir: str | Path | None = None,
 ) -> Model:
-    """Each distinct word counts once, however often it occurs.
+    """How often a word occurs does not weigh on the sampler.
 
     `affixes` are (affix, "prefix" or "suffix") pairs, as `morph.adaptor.read_affixes` gives. The words of
     `annotations` join the others, and are held to their analyses. A run in a `workdir` resumes there.
@@ -36,7 +36,7 @@ def induce(
     counts = corpus.words
     orthography = Orthography.of(counts.keys() | analysed.words.keys())
     seeds = _plain_affixes(affixes, orthography)
-    grammars = [grammar.fingerprint for grammar in grammars_of(config, seeded=bool(seeds))]
+    grammars = [(each.fingerprint, each.seeded) for each in grammars_of(config, seeded=bool(seeds))]
     held = _surface_analyses(analysed, orthography)
     types = list(dict.fromkeys([*_types(counts, corpus.source, orthography, config), *held]))
     data_hash = store.fingerprint(types, seeds, held, grammars)

@@ -47,7 +47,7 @@ def sample(chains: Sequence[Chain], sweeps: int, seed: int, journal: Journal, st
 
 
 def start(chains: Sequence[Chain]) -> Samples:
-    evidence = np.zeros((len(readout.EVIDENCE), np.sum(chains[0].problem.length)), np.float32)
+    evidence = np.zeros((len(readout.EVIDENCE), int(np.sum(chains[0].problem.length))), np.float32)
     return Samples(0, [jax.device_get(_init(chain.problem)) for chain in chains], evidence, 0.0)
 
 
@@ -57,7 +57,7 @@ def advance(chains: Sequence[Chain], samples: Samples, seed: int) -> Iterator[Sa
     while True:
         number = samples.sweeps + 1
         items = [
-            (np.uint32([seed ^ zlib.crc32(name.encode()), number]), state, problem.automaton, problem.lexicon)
+            (_key_data(seed, name, number), state, problem.automaton, problem.lexicon)
             for (name, problem), state in zip(chains, samples.states, strict=True)
         ]
         states, infos = zip(*devices.spread(_sweep, items, shared), strict=True)
@@ -71,6 +71,10 @@ def advance(chains: Sequence[Chain], samples: Samples, seed: int) -> Iterator[Sa
         evidence = kept * samples.evidence + (1 - kept) / len(chains) * seen
         samples = Samples(number, list(states), evidence, float(np.mean([i.log_probability for i in infos])))
         yield samples
+
+
+def _key_data(seed: int, name: str, number: int) -> UInt32[np.ndarray, "2"]:
+    return np.array([seed ^ zlib.crc32(name.encode()), number], np.uint32)
 
 
 _init = jax.jit(init)

@@ -106,7 +106,7 @@ def _arcs_from(position: Array, ending: Array, automaton: Automaton, weights: We
             rests.append(jnp.where(emissions[-1] > 0, read_row(ending, position + 1 + shorter), IMPOSSIBLE))
         shift = functools.reduce(jnp.maximum, rests, sums[0])
         terms = zip((sums[1], *emissions), (sums[0], *rests), strict=True)
-        return shift, sum(weight * jnp.exp(rest - shift) for weight, rest in terms)
+        return shift, functools.reduce(jnp.add, (weight * jnp.exp(rest - shift) for weight, rest in terms))
 
     nothing = jnp.full_like(ending[0], IMPOSSIBLE), jnp.zeros_like(ending[0])
     shift, mass = lax.fori_loop(0, (greatest(reach) + _TILE - 1) // _TILE, tile, nothing)
@@ -148,7 +148,7 @@ def sample_paths(
         draw = uniform(fold(here, 2)) * (1 - 1e-6 * (16 + jnp.abs(total)))
         turned = node, jnp.where(node > 0, position, NOWHERE), total, draw
         onward = (jnp.where(turns, *pair) for pair in zip(turned, (*at[:3], left), strict=True))
-        return _Walker(*onward, write_row(at.path, position, jnp.where(turns, edge, 0)))
+        return _Walker._make([*onward, write_row(at.path, position, jnp.where(turns, edge, 0))])
 
     since = jnp.where((block.length > 0) & (chart.total > IMPOSSIBLE / 2), 0, NOWHERE)
     none = jnp.zeros(len(lanes), jnp.float32)

@@ -64,7 +64,13 @@ class Grammar:
     def with_letters(self, alphabet: Iterable[str]) -> "Grammar":
         if not any(CHAR in rule.children for rule in self.rules):
             return self
-        return self.with_rules(Rule(CHAR, (letter,)) for letter in alphabet if letter not in (BEGIN, END))
+        rules = [Rule(CHAR, (letter,)) for letter in alphabet if letter not in (BEGIN, END)]
+        for [clash, *_] in filter(None, (self.expansions.get(rule.children[0]) for rule in rules)):
+            remedy = "give it a longer name"
+            raise UserError(
+                f"{self.name}:{clash.line}: {clash.parent} is also a letter of the data; {remedy}."
+            )
+        return self.with_rules(rules)
 
     def with_affixes(self, affixes: Iterable[tuple[str, str]]) -> "Grammar":
         """Makes each (affix, "prefix" or "suffix") a rule of the nonterminal that takes such seeds."""

@@ -17,12 +17,14 @@ from morph.adaptor.problem import CUT, FREE, Problem, WordList
 from morph.adaptor.rule_files import load_grammar
 from morph.adaptor.sampler import State
 from morph.adaptor.segmenter import AdaptorSegmenter
+from morph.adaptor.unfolding import word_edges
 from morph.config.induce import AUTO, CONSENSUS, InduceConfig
 from morph.data.analysis import Analysis
 from morph.errors import UserError
 from morph.journal import Journal
 
 POOLED = ("Head", "Head+Co", "Head+Co+Long", "Head+Co+Tail")
+_POOLED_STEM_WEIGHT = 0.25  # the grammars with compounds take long suffixes for stems
 _COPIES = 8  # of an annotated word, at most: alone, it is outweighed by the others
 
 log = logging.getLogger(__name__)
@@ -42,7 +44,8 @@ def induce(
     annotations: Mapping[str, Sequence[str]] | None = None,
 ) -> Induced:
     """`words` are distinct, and `annotations` gives some of them morphs that spell them."""
-    run, features = _Run(words, config, journal, annotations or {}), {}
+    run = _Run(words, config, journal, annotations or {})
+    features: dict[str, float] = {}
     if config.grammar == AUTO:
         features, config = _select(run)
     grammars = grammars_of(config, seeded=bool(affixes))
@@ -52,7 +55,10 @@ def induce(
         grammars = [grammar.with_affixes(affixes) for grammar in grammars]
     assert config.sweeps
     segmenter, scores = run.sample("sampling", grammars, config.sweeps, config.chains)
-    return Induced(dataclasses.replace(segmenter, threshold=config.threshold), scores | features)
+    weight = _POOLED_STEM_WEIGHT if config.grammar == CONSENSUS else 1.0
+    return Induced(
+        dataclasses.replace(segmenter, threshold=config.threshold, stem_weight=weight), scores | features
+    )
 
 
 def grammars_of(config: InduceConfig, *, seeded: bool) -> list[Grammar]:
@@ -66,6 +72,8 @@ def grammars_of(config: InduceConfig, *, seeded: bool) -> list[Grammar]:
         selector.read_table(config.selector_table)
     names = {CONSENSUS: POOLED, AUTO: ()}.get(config.grammar, (config.grammar,))
     grammars = [load_grammar(name, config.readout) for name in names]
+    for grammar in grammars:
+        word_edges(grammar.with_letters("\0"))
     if seeded or config.setting == "cascaded":
         _first_of_cascade(config)
         grammars = [grammar.with_affixes([]) for grammar in grammars]

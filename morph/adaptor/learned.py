@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Float, Int
 
@@ -78,7 +79,7 @@ def _merged(trie: Trie, strings: _Strings, automaton: Automaton, state: State) -
     evidence = np.stack([np.bincount(letters, share * row) for row in seen], -1)
     kinds, size = np.size(automaton.discount), state.tables.size
     totals = np.stack([np.bincount(state.tables.kind, n, kinds) for n in (size, size > 0)], -1)
-    log_edge = np.asarray(log_edges(automaton, state.parameters, totals.astype(np.int32)))
+    log_edge = np.asarray(log_edges(automaton, state.parameters, jnp.asarray(totals, jnp.int32)))
     return Learned(
         automaton,
         log_edge,

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import jax
 import jax.numpy as jnp
 from jax import lax
-from jaxtyping import Array, Bool, Float, Int, UInt32
+from jaxtyping import Array, ArrayLike, Bool, Float, Int, UInt32
 
 State = TypeVar("State")
 Seed = UInt32[Array, "..."]
@@ -46,7 +46,7 @@ def in_chunks(
     return lax.fori_loop(0, greatest((count + size - 1) // size), chunk, state)
 
 
-def where_or_nowhere(wanted: Bool[Array, "*n"], index: Int[Array, "*n"]) -> Int[Array, "*n"]:
+def where_or_nowhere(wanted: Bool[Array, "*n"], index: Int[ArrayLike, "*n"]) -> Int[Array, "*n"]:
     return jnp.where(wanted, index, NOWHERE)
 
 

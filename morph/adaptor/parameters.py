@@ -37,7 +37,9 @@ class Census(NamedTuple):
 
 def initial(automaton: Automaton) -> Parameters:
     log_rule = _normalised(automaton, jnp.log(automaton.pseudo_count))
-    return Parameters(log_rule, on_grid(automaton.discount), jnp.asarray(automaton.concentration))
+    return Parameters(
+        log_rule, on_grid(jnp.asarray(automaton.discount)), jnp.asarray(automaton.concentration)
+    )
 
 
 def on_grid(discount: Array) -> Array:
@@ -86,10 +88,10 @@ def resample_adaptors(seed: Seed, census: Census, parameters: Parameters) -> Par
         gumbel = -jnp.log(-jnp.log(uniform(fold(seed, jnp.arange(scores.size).reshape(scores.shape)))))
         return take(grid, jnp.argmax(scores - scores.max(1, keepdims=True) + gumbel, 1))
 
-    scores = log_seating(census, _DISCOUNTS[None], parameters.concentration[:, None])
+    scores = log_seating(census, jnp.asarray(_DISCOUNTS)[None], parameters.concentration[:, None])
     discount = draw(fold(seed, 0), _DISCOUNTS, scores)
     prior = _SHAPE * np.log(_CONCENTRATIONS) - _CONCENTRATIONS / _SCALE  # of the log, as the grid is
-    scores = log_seating(census, discount[:, None], _CONCENTRATIONS[None]) + prior
+    scores = log_seating(census, discount[:, None], jnp.asarray(_CONCENTRATIONS)[None]) + prior
     return parameters._replace(discount=discount, concentration=draw(fold(seed, 1), _CONCENTRATIONS, scores))
 
 

@@ -57,7 +57,7 @@ def _batches(text: Text, spans: Spans) -> Iterator[_Batch]:
         stop, word = ends[count - 1], word + count
         own = Spans(ids[first[here] : first[stop]], first[here : stop + 1] - first[here])
         places = padded(start[:count] - here, _LANES), padded(length[:count], _LANES)
-        block = Block(np.int32(0), *places, own.padded(_POSITIONS, _SPANS))
+        block = Block._make([np.int32(0), *places, own.padded(_POSITIONS, _SPANS), None])
         yield _Batch(block, np.zeros(36 if length[:count].max() <= 36 else MAX_LETTERS + 2, np.int32))
 
 

@@ -13,6 +13,7 @@ from morph.adaptor.grammar import BEGIN, END, Grammar
 from morph.adaptor.padding import padded, size_class
 from morph.adaptor.spans import Spans, Text, Trie, with_edges
 from morph.data.alphabet import Alphabet, letters
+from morph.errors import UserError
 
 FREE, CUT, UNCUT = range(3)
 
@@ -57,7 +58,7 @@ class WordList:
         self.alphabet = Alphabet.of(spellings)
         self.text = Text.of(spellings, self.alphabet)
         # Listed twice, the letters and the grammars' strings have ids however rare they are.
-        strings = [(letter,) for letter in self.alphabet.symbols]
+        strings: list[tuple[str, ...]] = [(letter,) for letter in self.alphabet.symbols]
         strings += [rule.children for grammar in grammars for rule in grammar.rules]
         strings = [string for string in dict.fromkeys(strings) if self._can_spell(string)]
         tails = Text.of([*spellings, *strings, *strings], self.alphabet).tails()
@@ -69,7 +70,10 @@ class WordList:
 
     def compile(self, grammar: Grammar) -> tuple[Automaton, list[Emission]]:
         automaton, emissions = compile_grammar(grammar.with_letters(self.alphabet.symbols))
-        return automaton, [emission for emission in emissions if self._can_spell(emission.letters)]
+        emissions = [emission for emission in emissions if self._can_spell(emission.letters)]
+        if not emissions:
+            raise UserError(f"{grammar.name} can spell none of the words; check its letters.")
+        return automaton, emissions
 
     def problems(
         self,

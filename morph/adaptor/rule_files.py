@@ -36,7 +36,7 @@ def parse_grammar(lines: Iterable[str], name: str = "grammar", readout: Sequence
             symbols = match[2].replace(",", " ").split()
             declared[match[1].lower().replace("-", "")] = (f"{name}:{number}", symbols)
         elif line and not line.startswith("#"):
-            rule, numbers = _parse_rule(line, name, number)
+            rule, numbers = _parse_rule(re.sub(r"\s#.*", "", line), name, number)
             earlier = rules.setdefault(rule[:2], rule._replace(weight=0.0))
             rules[rule[:2]] = earlier._replace(weight=earlier.weight + rule.weight)
             adaptor = adaptors.get(rule.parent, Adaptor())
@@ -95,7 +95,7 @@ def _assemble(
 def read_affixes(source: str | Path, encoding: str | None = None) -> list[tuple[str, str]]:
     """(affix, "prefix" or "suffix") pairs, from ###PREFIXES### and ###SUFFIXES### sections or hyphens."""
     affixes, section = [], None
-    for number, line in enumerate(files.lines(fetch(source), encoding, "affixes_encoding"), 1):
+    for number, line in enumerate(files.lines(fetch(str(source)), encoding, "affixes_encoding"), 1):
         if match := _SECTION.fullmatch(line.strip()):
             section = match[1].lower().removesuffix("es")
             continue

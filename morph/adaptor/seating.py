@@ -133,7 +133,7 @@ def unseat(problem: Problem, seating: Seating, slots: Int[Array, "lanes"]) -> Se
 def seat(seed: Seed, problem: Problem, seating: Seating, slots: Int[Array, "lanes"], trees: Trees) -> Seating:
     """Makes `trees` the labels of the tables in `slots`. With too few vacancies, leaves them without."""
     automaton, free = problem.automaton, seating.free_children
-    fits = (free.ahead(trees.count) != NOWHERE) & (seating.free_tables.ahead(trees.count) != NOWHERE)
+    fits = (free.ahead(trees.total) != NOWHERE) & (seating.free_tables.ahead(trees.total) != NOWHERE)
 
     def sit(index: Array, seating: Seating) -> Seating:
         new = trees.constituents(index)
@@ -161,9 +161,9 @@ def seat(seed: Seed, problem: Problem, seating: Seating, slots: Int[Array, "lane
         )
         return _count(problem, _hang(seating, opened), table, jnp.ones_like(table), opens.astype(jnp.int32))
 
-    seating = in_chunks(trees.count * fits, min(_CHUNK, 4 * len(slots)), sit, seating)
+    seating = in_chunks(trees.total * fits, min(_CHUNK, 4 * len(slots)), sit, seating)
     first = put(seating.tables.first, slots, where_or_nowhere(fits, free.ahead(trees.first[0])))
-    used = jnp.where(fits, free.used + trees.count, len(free.slots))
+    used = jnp.where(fits, free.used + trees.total, len(free.slots))
     return seating._replace(
         tables=seating.tables._replace(first=first), free_children=free._replace(used=used)
     )

@@ -12,6 +12,7 @@ from morph.adaptor.decisions import decide
 from morph.adaptor.learned import Learned
 from morph.adaptor.padding import ranges
 from morph.adaptor.parsing import Parser
+from morph.adaptor.readout import EVIDENCE
 from morph.adaptor.spans import Text, Trie, with_edges
 from morph.data.alphabet import Alphabet, letters
 from morph.data.analysis import Analysis
@@ -29,6 +30,7 @@ class AdaptorSegmenter:
     alphabet: Alphabet
     trie: Trie
     members: Sequence[Learned]
+    stem_weight: float = 1.0  # of a vote for a second stem, against one for an affix
 
     @functools.cached_property
     def _starts(self) -> dict[str, int]:
@@ -46,7 +48,9 @@ class AdaptorSegmenter:
         for group, evidence_of in ((seen, self._posterior), (new, self._predicted)):
             for some in (group[first : first + _AT_ONCE] for first in range(0, len(group), _AT_ONCE)):
                 spellings = [letters(word) for word in some]
-                ranked = decide(spellings, evidence_of(some, spellings), self.threshold, nbest)
+                evidence = evidence_of(some, spellings)
+                evidence[EVIDENCE.index("stem")] *= self.stem_weight
+                ranked = decide(spellings, evidence, self.threshold, nbest)
                 found.update(zip(some, ranked, strict=True))
         return [found[word] for word in words]
 
@@ -71,6 +75,7 @@ class AdaptorSegmenter:
             "alphabet": self.alphabet.symbols,
             "trie": self.trie,
             "members": list(self.members),
+            "stem_weight": self.stem_weight,
         }
 
 

@@ -76,7 +76,8 @@ class Trie(NamedTuple):
 
     def prefixes(self, text: Text) -> Spans:
         """The ids of each string's prefixes, as far as they are known."""
-        levels, known = [], np.zeros(len(text.start), np.int32)
+        levels: list[tuple[np.ndarray, np.ndarray]] = []
+        known = np.zeros(len(text.start), np.int32)
         strings, node = np.arange(len(known), dtype=np.int32), np.zeros(len(known), np.int64)
         while len(strings):
             keys = node * self.radix + text.letters[text.start[strings] + len(levels)]

@@ -22,7 +22,7 @@ class Constituent(NamedTuple):
 
 class Trees(NamedTuple):
     rows: Int[Array, "constituents fields"]  # packed, as one scatter of rows costs less than six of numbers
-    count: Int[Array, ""]
+    total: Int[Array, ""]
     first: Int[Array, "depths lanes"]  # the leftmost constituent so far at each depth
     stop: Int[Array, "depths lanes"]  # where the next to its left ends
 
@@ -42,7 +42,7 @@ def trees_of(automaton: Automaton, block: Block, paths: Int[Array, "positions la
         position = longest - 1 - done
         edge = take(paths, position)
         top, made = take(highest, edge), take(counts, edge)
-        ends = trees.count + jnp.cumsum(made)
+        ends = trees.total + jnp.cumsum(made)
         begun = (depth >= top) & (depth < top + made)
         index = where_or_nowhere(begun, ends - made + depth - top)
         child = where_or_nowhere(depth < top + made - 1, index + 1)

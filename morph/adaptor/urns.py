@@ -61,7 +61,7 @@ def hang(urns: Urns, tables: Int[Array, "n"], dishes: Int[Array, "n"]) -> Urns:
         return where_or_nowhere(take(hanging, hook) == NOWHERE, hook)
 
     top = where_or_nowhere(tables != NOWHERE, len(urns.below) + dishes)
-    start = (
+    start: tuple[Array, ...] = (
         urns.table,
         jnp.full((len(tables), len(levels)), NOWHERE),
         jnp.int32(0),
@@ -88,4 +88,5 @@ def draw(
         return fold(seed, 0), jnp.where(child != NOWHERE, child, table), child != NOWHERE
 
     top = take(urns.table, len(urns.below) + dishes, NOWHERE)
-    return while_any(lambda state: state[-1], descend, (seed, top, top != NOWHERE))[1]
+    start: tuple[Array, ...] = seed, top, top != NOWHERE
+    return while_any(lambda state: state[-1], descend, start)[1]

@@ -33,7 +33,7 @@ class InduceConfig(Settings):
         0.5, "Cut where a boundary is likelier than this; lower cuts more.", minimum=0.01, maximum=0.99
     )
     block: int | None = fields.setting(
-        None, "Words resampled at once. It follows the corpus; 1 is exact and slow.", minimum=1, maximum=4096
+        None, "Words resampled at once. By default it follows the corpus.", minimum=1, maximum=4096
     )
     min_count: int = fields.setting(1, "Leave out words that are rarer than this.", minimum=1)
     max_words: int | None = fields.setting(

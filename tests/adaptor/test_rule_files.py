@@ -34,6 +34,22 @@ def test_a_grammar_with_too_many_states_is_refused():
         compile_grammar(grammar)
 
 
+def test_a_comment_may_follow_a_rule():
+    assert adaptor.parse_grammar([*HEAD, "Stem --> a b  # a note"]).rules[-1].children == ("a", "b")
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ([*HEAD, "Stem --> b", "b --> Chars"], "g.txt:6: b is also a letter"),
+        ([HEAD[0], "1 1 Stem --> ^^^ q $$$"], "can spell none"),
+    ],
+)
+def test_a_grammar_that_does_not_suit_the_words_is_refused(lines, message):
+    with pytest.raises(UserError, match=message):
+        adaptor.prepare(["ab"], adaptor.parse_grammar(lines, "g.txt"))
+
+
 def test_the_readout_is_declared_or_given():
     with pytest.raises(UserError, match="--readout"):
         adaptor.parse_grammar(HEAD[1:])

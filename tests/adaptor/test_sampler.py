@@ -117,6 +117,19 @@ def test_the_seating_stays_consistent(sweep, name, corpus):
         assert_consistent(state, info, words)
 
 
+def test_a_full_state_says_so_and_can_grow(language):
+    sweep, grammar = jax.jit(adaptor.sweep, compiler_options=UNOPTIMISED), adaptor.load_grammar("PrStSu+SM")
+    words = WordList(list(language)[:20], [grammar])
+    [problem] = words.problems([grammar], block=8)
+    state = with_slots(adaptor.init(problem), 32, 32)
+    assert sweep(jax.random.key(0), state, problem)[1].full
+    for _ in range(5):
+        state = adaptor.grow(state)
+    state, info = sweep(jax.random.key(0), state, problem)
+    assert not info.full
+    assert_consistent(state, info, words)
+
+
 def test_long_words_in_a_large_alphabet_are_sampled():
     sweep = jax.jit(adaptor.sweep, compiler_options=UNOPTIMISED)
     alphabet = [chr(0x4E00 + index) for index in range(5000)]
