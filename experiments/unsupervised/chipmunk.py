@@ -1,6 +1,6 @@
 """A thousand analysed words and a word list: `morph induce --annotations` and semi-supervised Morfessor.
 
-python -m experiments.unsupervised.chipmunk --morfessor=PATH --words=5000
+python -m experiments.unsupervised.chipmunk --morfessor=PATH --words=2000
 
 The test words are not added to the lists. Morfessor runs with its defaults, and again with a fifth of the
 analyses set aside for it to tune its corpus weight on.

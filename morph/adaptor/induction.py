@@ -24,7 +24,7 @@ from morph.errors import UserError
 from morph.journal import Journal
 
 POOLED = ("Head", "Head+Co", "Head+Co+Long", "Head+Co+Tail")
-_POOLED_STEM_WEIGHT = 0.25  # the grammars with compounds take long suffixes for stems
+_POOLED_STEM_WEIGHT = 0.5  # the grammars with compounds take long suffixes for stems
 _COPIES = 8  # of an annotated word, at most: alone, it is outweighed by the others
 
 log = logging.getLogger(__name__)
