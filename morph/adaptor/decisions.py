@@ -32,6 +32,7 @@ def decide(
     log_odds[start] = np.inf
     cuts, costs = log_odds > 0, np.abs(log_odds)
     confidence = np.exp(-np.add.reduceat(np.log1p(np.exp(-costs)), start))
+    confidence *= np.add.reduceat(evidence.any(axis=0), start) > 0  # a word with no tree has no morph at all
     best = _analyses(spellings, evidence, cuts, confidence)
     if nbest == 1:
         return [[analysis] for analysis in best]

@@ -1,5 +1,6 @@
 """Sets JAX up for the verbs that compute."""
 
+import gc
 import logging
 import os
 import warnings
@@ -42,6 +43,7 @@ def start_jax(hardware: Hardware, *, quiet: bool = False) -> None:
     if hardware.device not in ("auto", jax.default_backend()):
         extra = {"gpu": "cuda"}.get(hardware.device, hardware.device)
         raise UserError(f"JAX finds no {hardware.device.upper()} here; run {install_command(extra)}.")
+    gc.freeze()  # or every full collection would walk all that JAX has imported
     if not quiet:
         log.info("Devices: %s.", devices.describe())
 

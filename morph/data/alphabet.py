@@ -20,7 +20,7 @@ def letters(word: str, free_marks: str = "") -> list[str]:
 
     `free_marks` stand alone: a linguist who starts morphemes with a vowel sign counts it as a letter.
     """
-    return list(word) if word.isascii() else _letter_pattern(free_marks).findall(word)
+    return list(word) if word.isascii() or word.isalpha() else _letter_pattern(free_marks).findall(word)
 
 
 @functools.cache

@@ -11,7 +11,7 @@ from morph.adaptor.decisions import decide
 
 def evidence(cuts, roles=None):
     rows = np.zeros((4, len(cuts) + 1), np.float32)
-    rows[0, 1:] = cuts
+    rows[0] = [1, *cuts]
     for place, role in enumerate(roles or ()):
         rows["?pms".index(role), place] = 1
     return rows

@@ -135,6 +135,14 @@ def test_auto_says_what_it_chose(language, caplog):
     assert boundary_f(model, language) > 0.8
 
 
+def test_a_word_that_the_grammar_cannot_spell_has_no_confidence(language, tmp_path):
+    rules = ["# readout: Stem", "1 1 Word --> ^^^ u n Stem $$$", "Stem --> Chars", "1 1 Chars --> Char"]
+    (tmp_path / "un.txt").write_text("\n".join([*rules, "1 1 Chars --> Char Chars"]))
+    model = morph.induce(list(language), InduceConfig(grammar=str(tmp_path / "un.txt"), sweeps=2))
+    found = morph.segment(model, ["unbamp", "unzzz", "bamp", "zzz"])
+    assert [analysis.confidence > 0 for analysis in found] == [True, True, False, False]
+
+
 def test_a_users_grammar_and_readout(language, tmp_path):
     rules = ["1 1 Word --> Stem", "1 1 Word --> Stem Ending", "Stem --> Chars", "Ending --> i s h"]
     (tmp_path / "g.txt").write_text("\n".join([*rules, "1 1 Chars --> Char", "1 1 Chars --> Char Chars"]))
