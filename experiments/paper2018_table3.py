@@ -5,7 +5,7 @@ python -m experiments.paper2018_table3
 
 import numpy as np
 
-from experiments import paper2018
+from experiments import figures, paper2018
 from experiments.unsupervised import runs
 from experiments.unsupervised.languages import LANGUAGES
 from morph.adaptor.selector import FEATURES, Choice
@@ -22,8 +22,8 @@ def ranking(features: dict[str, dict[str, float]], labels: dict[str, Choice]) ->
 def main(grid: runs.Grid) -> None:
     scores = paper2018.candidates(grid)
     labels = {name: paper2018.best(found) for name, found in scores.items()}
-    means = {choice: runs.mean([s[choice] for s in scores.values()]) for choice in paper2018.CANDIDATES}
-    rows: list[runs.Row] = [
+    means = {choice: figures.mean([s[choice] for s in scores.values()]) for choice in paper2018.CANDIDATES}
+    rows: list[figures.Row] = [
         {"language": name, **choice._asdict(), **found[choice], **grid.protocol}
         | {"best": choice == paper2018.best(found), "paper_best": choice == paper2018.PAPER_BEST.get(name)}
         for name, found in (scores | {"mean": means}).items()

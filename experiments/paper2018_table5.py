@@ -9,7 +9,7 @@ python -m experiments.paper2018_table5 --selector_table=morph/adaptor/selector.c
 from pathlib import Path
 from statistics import fmean
 
-from experiments import paper2018
+from experiments import figures, paper2018
 from experiments.unsupervised import runs
 from experiments.unsupervised.languages import LANGUAGES
 
@@ -36,7 +36,7 @@ def main(grid: runs.Grid) -> None:
     if grid.flags.selector_table:
         labels = labellings[min(labellings, key=lambda source: lost[source, "knn"])]
         table = [{"language": name, **features[name], **label._asdict()} for name, label in labels.items()]
-        runs.write_csv(grid.flags.selector_table, table)
+        figures.write_csv(grid.flags.selector_table, table)
 
 
 if __name__ == "__main__":

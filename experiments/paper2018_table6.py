@@ -3,6 +3,7 @@
 python -m experiments.paper2018_table6
 """
 
+from experiments import figures
 from experiments.unsupervised import runs
 from experiments.unsupervised.languages import language
 
@@ -24,7 +25,7 @@ SETTINGS = ("standard", "cascaded")
 def main(grid: runs.Grid) -> None:
     systems = [(name, grammar, s) for name in grid.flags.languages for grammar in PAPER for s in SETTINGS]
     workdirs = grid.run([{**grid.words(name), **grid.named(*system)} for name, *system in systems])
-    rows: list[runs.Row] = [
+    rows: list[figures.Row] = [
         {"language": name, "grammar": grammar, "setting": setting, **grid.protocol}
         | runs.scores(language(name), runs.predictions(workdir, language(name)))
         | {"paper_emma_f": PAPER[grammar][SETTINGS.index(setting)] if name == "arabic" else None}

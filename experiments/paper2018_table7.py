@@ -5,7 +5,7 @@ python -m experiments.paper2018_table7 --morfessor=PATH
 The selector is trained on the languages of its table other than the one that it selects for.
 """
 
-from experiments import paper2018
+from experiments import figures, paper2018
 from experiments.unsupervised import runs
 from experiments.unsupervised.languages import HELD_OUT, LANGUAGES, language
 from experiments.unsupervised.morfessor import Morfessor
@@ -23,7 +23,7 @@ PAPER_MARGIN = {
 
 
 def main(grid: runs.Grid) -> None:
-    names, table = grid.flags.languages, runs.read_csv(selector.SHIPPED_TABLE)
+    names, table = grid.flags.languages, figures.read_csv(selector.SHIPPED_TABLE)
     labels = {row["language"]: selector.Choice(row["grammar"], row["setting"]) for row in table}
     candidates, features, scores = paper2018.candidates(grid), paper2018.features(grid), {}
     for name, pooled in zip(names, grid.run([grid.words(name) for name in names]), strict=True):
@@ -41,13 +41,13 @@ def main(grid: runs.Grid) -> None:
         }
     for title, group in {"mean": names, "held-out mean": [n for n in names if n in HELD_OUT]}.items():
         if group:
-            scores[title] = {s: runs.mean([scores[name][s] for name in group]) for s in scores[group[0]]}
+            scores[title] = {s: figures.mean([scores[name][s] for name in group]) for s in scores[group[0]]}
     for name in set(names) & set(grid.flags.unseen.split(",")):
         gold = language(name).cut_to(grid.flags.words)
         data = grid.file(f"{name}.unseen.txt", sorted(set(gold.listed) - set(gold.gold_words)))
         [blind] = grid.run([{"data": data, **grid.named("PrStSu+SM")}])
         scores[name]["PrStSu+SM, gold words unseen"] = runs.scores(gold, runs.predictions(blind, gold))
-    rows: list[runs.Row] = [
+    rows: list[figures.Row] = [
         {"language": name, "system": system, **grid.protocol, **figures}
         | {"emma_over_morfessor": figures["emma_f"] - systems["Morfessor"]["emma_f"]}
         | {"paper_margin": PAPER_MARGIN.get(name) if system == "selector" else None}

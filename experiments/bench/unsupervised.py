@@ -7,18 +7,16 @@ Either peer may be left out. Each part runs beside its peer, and writes a CSV fi
 """
 
 import argparse
-import os
 import random
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import morph
+from experiments.bench.measuring import Cost, cost, written
 from experiments.unsupervised import runs
 from experiments.unsupervised.languages import language
 from experiments.unsupervised.morfessor import Morfessor
@@ -27,29 +25,6 @@ SETTLING, TIMED = 10, 3  # sweeps
 SCALE = "wordfreq:fi:500000"
 # The model and the sampling that ours has. The trace, with CPU seconds before each sweep, goes to -F.
 PY_CFG = "-r 1 -d 10 -x 1 -E -a 0.1 -b 1000 -e 1 -f 1 -g 10 -h 0.1 -w 1 -T 1 -m 0 -R -1"
-
-
-class Cost(NamedTuple):
-    seconds: float
-    peak_mib: int
-
-
-def cost(command: Sequence[object], stdin: Path | str = os.devnull, **environment: str) -> Cost:
-    """Measured by a small parent, since a child's peak memory starts from its parent's."""
-    parent = (
-        "import resource, subprocess, sys, time; start = time.perf_counter();"
-        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
-        "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    )
-    with Path(stdin).open("rb") as file:
-        arguments = [sys.executable, "-c", parent, *map(str, command)]
-        seconds, peak = subprocess.check_output(arguments, stdin=file, env=os.environ | environment).split()
-    return Cost(float(seconds), int(peak) // (2**20 if sys.platform == "darwin" else 2**10))
-
-
-def written(path: Path, lines: Sequence[str]) -> Path:
-    path.write_text("".join(f"{line}\n" for line in lines), "utf-8")
-    return path
 
 
 def induce(data: Path, workdir: Path, *flags: str) -> Cost:

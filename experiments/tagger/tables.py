@@ -14,9 +14,9 @@ from pathlib import Path
 import numpy as np
 
 import morph
+from experiments.figures import RESULTS, Row, mean, read_csv, write_csv
 from experiments.unsupervised.chipmunk import CODES
 from experiments.unsupervised.languages import language
-from experiments.unsupervised.runs import RESULTS, Row, mean, read_csv, write_csv
 from morph import Analysis, cli
 from morph.cli.runs import Hardware, start_jax
 

@@ -11,7 +11,7 @@ from statistics import fmean
 
 import jax
 
-from experiments.unsupervised import runs
+from experiments import figures
 from experiments.unsupervised.languages import language
 from experiments.unsupervised.oracle import Oracle, total_variation
 from morph import adaptor
@@ -42,7 +42,7 @@ def main() -> None:
             {"words": size, "probes": len(probes)}
             | {"mean_total_variation": f"{fmean(found):.2g}", "worst_total_variation": f"{max(found):.2g}"}
         )
-    runs.write_csv(runs.RESULTS / "unsupervised_bias.csv", rows)
+    figures.write_csv(figures.RESULTS / "unsupervised_bias.csv", rows)
 
 
 if __name__ == "__main__":

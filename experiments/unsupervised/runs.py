@@ -1,7 +1,6 @@
 """Runs `morph induce` on the experiments' languages through `morph grid`, and scores the models."""
 
 import argparse
-import csv
 import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,13 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import morph
+from experiments.figures import RESULTS, Row, read_csv, write_csv
 from experiments.unsupervised.languages import Language, language
 from morph import Analysis, cli
 
-RESULTS = Path(__file__).parents[1] / "results"
-
 Settings = Mapping[str, object]  # flags of `morph induce`
-Row = dict[str, object]
 
 
 def parser(description: str, languages: Sequence[str]) -> argparse.ArgumentParser:
@@ -97,23 +94,3 @@ def controls(gold: Language) -> dict[str, list[Analysis]]:
         "no cuts": [Analysis(word, (word,)) for word in gold.gold_words],
         "every cut": [Analysis(word, tuple(word)) for word in gold.gold_words],
     }
-
-
-def mean(rows: Sequence[Mapping[str, float]]) -> dict[str, float]:
-    return {name: sum(row[name] for row in rows) / len(rows) for name in rows[0]}
-
-
-def read_csv(path: Path) -> list[dict[str, str]]:
-    return list(csv.DictReader(path.read_text("utf-8").splitlines()))
-
-
-def write_csv(path: Path, rows: Sequence[Row]) -> None:
-    """Also to standard output."""
-    names = list(dict.fromkeys(name for row in rows for name in row))
-    rounded = [{k: round(v, 4) if isinstance(v, float) else v for k, v in row.items()} for row in rows]
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w", encoding="utf-8", newline="") as file:
-        for stream in (file, sys.stdout):
-            writer = csv.DictWriter(stream, names, lineterminator="\n")
-            writer.writeheader()
-            writer.writerows(rounded)
