@@ -48,11 +48,11 @@ def main(grid: runs.Grid) -> None:
         [blind] = grid.run([{"data": data, **grid.named("PrStSu+SM")}])
         scores[name]["PrStSu+SM, gold words unseen"] = runs.scores(gold, runs.predictions(blind, gold))
     rows: list[figures.Row] = [
-        {"language": name, "system": system, **grid.protocol, **figures}
-        | {"emma_over_morfessor": figures["emma_f"] - systems["Morfessor"]["emma_f"]}
+        {"language": name, "system": system, **grid.protocol, **scored}
+        | {"emma_over_morfessor": scored["emma_f"] - systems["Morfessor"]["emma_f"]}
         | {"paper_margin": PAPER_MARGIN.get(name) if system == "selector" else None}
         for name, systems in scores.items()
-        for system, figures in systems.items()
+        for system, scored in systems.items()
     ]
     grid.write("paper2018_table7", rows)
 

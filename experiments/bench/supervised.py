@@ -3,7 +3,7 @@
 python -m experiments.bench.supervised --yoyodyne=PATH     # the Python of an environment that has it
 python -m experiments.bench.supervised                     # on a GPU, with no peer
 
-Every command starts with an empty compilation cache of its own. Unix only.
+Timed commands have compilation caches of their own. Unix only.
 """
 
 import argparse
@@ -19,8 +19,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import morph
-from experiments.bench.unsupervised import cost, written
-from experiments.unsupervised.runs import RESULTS, Row, write_csv
+from experiments.bench.measuring import cost, written
+from experiments.figures import RESULTS, Row, write_csv
 from morph import devices, journal
 
 TRAIN, DEV = "cotterell2016:english/train0", "cotterell2016:english/dev0"

@@ -16,6 +16,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import morph
+from experiments import figures
 from experiments.bench.measuring import Cost, cost, written
 from experiments.unsupervised import runs
 from experiments.unsupervised.languages import language
@@ -61,7 +62,7 @@ def py_cfg_sweep(program: str, words: Sequence[str], folder: Path) -> Cost:
     return whole._replace(seconds=(clock[SETTLING + TIMED] - clock[SETTLING]) / TIMED)
 
 
-def sweep(flags: argparse.Namespace, folder: Path) -> Iterator[runs.Row]:
+def sweep(flags: argparse.Namespace, folder: Path) -> Iterator[figures.Row]:
     from morph import devices
     from morph.adaptor.rule_files import SHIPPED
 
@@ -78,7 +79,7 @@ def sweep(flags: argparse.Namespace, folder: Path) -> Iterator[runs.Row]:
         }
 
 
-def training(flags: argparse.Namespace, folder: Path) -> Iterator[runs.Row]:
+def training(flags: argparse.Namespace, folder: Path) -> Iterator[figures.Row]:
     """Whole commands; then the rate on new words, less the time of the same command on ten."""
     gold = language("georgian")
     data = written(folder / "words.txt", gold.words)
@@ -86,7 +87,7 @@ def training(flags: argparse.Namespace, folder: Path) -> Iterator[runs.Row]:
     pairs = zip(gold.words, random.Random(0).sample(gold.words, len(gold.words)), strict=True)
     new = sorted({a[: len(a) // 2] + b[len(b) // 2 :] for a, b in pairs} - set(gold.words))
 
-    def row(what: str, spent: Cost, analyses: list[morph.Analysis], seconds: Sequence[float]) -> runs.Row:
+    def row(what: str, spent: Cost, analyses: list[morph.Analysis], seconds: Sequence[float]) -> figures.Row:
         rate = round((len(new) - 10) / (seconds[-1] - seconds[-2]))
         f = runs.scores(gold, analyses)["boundary_f"]
         return {"what": what, **spent._asdict(), "boundary_f": f, "new_words_per_second": rate}
@@ -105,7 +106,7 @@ def training(flags: argparse.Namespace, folder: Path) -> Iterator[runs.Row]:
         yield row("Morfessor", spent, peer.segment(gold.gold_words), seconds)
 
 
-def scale(flags: argparse.Namespace, folder: Path) -> Iterator[runs.Row]:
+def scale(flags: argparse.Namespace, folder: Path) -> Iterator[figures.Row]:
     many = list(morph.read(SCALE).words)
     for words in (random.Random(0).sample(many, len(many) // 10), many):
         data, workdir = written(folder / "many.txt", words), folder / f"scale{len(words)}"
@@ -127,13 +128,15 @@ def main() -> None:
     parser.add_argument("--morfessor", metavar="PATH", help="its command")
     parser.add_argument("--parts", default=",".join(PARTS), help="default: %(default)s")
     parser.add_argument("--block", type=int, help="words resampled at once in a timed sweep")
-    parser.add_argument("--results", type=Path, default=runs.RESULTS, help="the folder for the CSV files")
+    parser.add_argument("--results", type=Path, default=figures.RESULTS, help="the folder for the CSV files")
     parser.add_argument("--scratch", type=Path, help="a new folder, in which the models are kept")
     flags = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         (folder := flags.scratch or Path(temporary, "runs")).mkdir(parents=True)
         for part in flags.parts.split(","):
-            runs.write_csv(flags.results / f"unsupervised_speed_{part}.csv", list(PARTS[part](flags, folder)))
+            figures.write_csv(
+                flags.results / f"unsupervised_speed_{part}.csv", list(PARTS[part](flags, folder))
+            )
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ python -m experiments.unsupervised.accuracy --sweeps=100 --cascade_sweeps=50
 
 import re
 
+from experiments import figures
 from experiments.unsupervised import runs
 from experiments.unsupervised.languages import LANGUAGES, language
 from morph.adaptor import selector
@@ -42,7 +43,7 @@ def georgian(grid: runs.Grid) -> None:
         | {"affixes": affixes and f"morphagram:georgian/{affixes}"}
         for grammar, setting, affixes in PY_CFG
     ]
-    rows: list[runs.Row] = [
+    rows: list[figures.Row] = [
         dict(zip(("grammar", "setting", "affixes"), system, strict=True))
         | {"sweeps": cell["sweeps"], "cascade_sweeps": cell.get("cascade_sweeps")}
         | runs.scores(gold, runs.predictions(workdir, gold))
@@ -56,7 +57,7 @@ def georgian(grid: runs.Grid) -> None:
 def others(grid: runs.Grid) -> None:
     """These are the selector's probes too."""
     names, probe = grid.flags.languages, {"grammar": selector.PROBE, "sweeps": selector.SWEEPS}
-    rows: list[runs.Row] = [
+    rows: list[figures.Row] = [
         {"language": name, **probe, **runs.scores(language(name), runs.predictions(workdir, language(name)))}
         for name, workdir in zip(names, grid.run([{**grid.words(n), **probe} for n in names]), strict=True)
     ]

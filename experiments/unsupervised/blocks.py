@@ -6,13 +6,13 @@ python -m experiments.unsupervised.blocks
 from statistics import fmean, stdev
 
 import morph
-from experiments.unsupervised import runs
+from experiments import figures
 from experiments.unsupervised.languages import language
 
 SWEEPS = 50
 
 
-def measure(words: list[str], gold: list[morph.Analysis], block: int, seeds: int) -> runs.Row:
+def measure(words: list[str], gold: list[morph.Analysis], block: int, seeds: int) -> figures.Row:
     configs = (
         morph.InduceConfig(grammar="PrStSu+SM", sweeps=SWEEPS, block=block, seed=seed)
         for seed in range(seeds)
@@ -36,7 +36,7 @@ def main() -> None:
     few = georgian.surface[::2]
     rows = [measure([analysis.word for analysis in few], few, block, 3) for block in (1, 8, 512)]
     rows += [measure(georgian.words, georgian.surface, block, 1) for block in (128, 512, 4096)]
-    runs.write_csv(runs.RESULTS / "unsupervised_blocks.csv", rows)
+    figures.write_csv(figures.RESULTS / "unsupervised_blocks.csv", rows)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ analyses set aside for it to tune its corpus weight on.
 import random
 
 import morph
+from experiments import figures
 from experiments.unsupervised import runs
 from experiments.unsupervised.languages import language
 from experiments.unsupervised.morfessor import Morfessor
@@ -44,7 +45,7 @@ def main(grid: runs.Grid) -> None:
             f"{system}_boundary_f": morph.evaluate(gold, analyses, metrics="boundary")["boundary"]["f"]
             for system, analyses in found.items()
         }
-    rows["mean"] = runs.mean(list(rows.values()))
+    rows["mean"] = figures.mean(list(rows.values()))
     protocol = {"words": grid.flags.words or "all"}
     grid.write("unsupervised_chipmunk", [{"language": name, **protocol, **row} for name, row in rows.items()])
 

@@ -42,10 +42,10 @@ class Candidates(NamedTuple):
             np.concatenate([part.components for part in parts]),
         )
 
-    def lists(self) -> list[dict[Morphs, Weights]]:
-        lists: list[dict[Morphs, Weights]] = [{} for _ in self.words]
+    def lists(self) -> dict[str, dict[Morphs, Weights]]:
+        lists: dict[str, dict[Morphs, Weights]] = {word: {} for word in self.words}
         for owner, morphs, components in zip(self.owners.tolist(), self.morphs, self.components, strict=True):
-            lists[owner][morphs] = components
+            lists[self.words[owner]][morphs] = components
         return lists
 
     def right(self, gold: Gold) -> Bool[np.ndarray, "candidates"]:
@@ -58,19 +58,20 @@ class Proposer(Protocol):
     def components(self) -> tuple[str, ...]:
         """Their names. The first is a log-probability."""
 
-    def propose(self, words: Sequence[str], weights: Weights, beam: int) -> Candidates: ...
+    def propose(self, words: Sequence[str], weights: Weights, beam: int) -> Candidates:
+        """For some distinct words, which may come back in another order."""
 
     def state(self) -> Tree: ...
 
 
 def search(
-    decode: Callable[..., NBest], spellings: Sequence[Sequence[int]], beam: int, *shared: Any
+    decode: Callable[..., NBest], spellings: Sequence[Sequence[int]], rows: int, *shared: Any
 ) -> Iterator[tuple[int, list[tuple[list[int], list[float]]]]]:
-    """Runs `decode((ids, lengths), *shared)` in batches.
+    """Runs `decode((ids, lengths), *shared)` in batches. A word takes `rows` of the device's.
 
     Gives, in any order, each word's index with the symbols and components of its hypotheses, best first.
     """
-    batches = list(decoding_batches([len(ids) for ids in spellings], devices.decoding_rows() // beam))
+    batches = list(decoding_batches([len(ids) for ids in spellings], devices.decoding_rows() // rows))
     items = [padded([spellings[index] for index in indices], shape) for indices, shape in batches]
     for (indices, _), found in zip(batches, devices.stream(decode, items, *shared), strict=True):
         counts = np.isfinite(found.score).sum(axis=1).tolist()

@@ -37,7 +37,7 @@ class SupervisedSegmenter:
         for start in range(0, len(words), _AT_ONCE):
             some = by_length[start : start + _AT_ONCE]
             candidates = propose(self.proposer, self.config, some, self.weights, width)
-            found.update(zip(some, self._ranked(candidates, nbest), strict=True))
+            found.update(zip(candidates.words, self._ranked(candidates, nbest), strict=True))
         return [found[word] for word in words]
 
     def _ranked(self, candidates: Candidates, nbest: int) -> list[list[Analysis]]:

@@ -36,10 +36,11 @@ def by_mert(
         found = decoded[weights.tobytes()] = propose(proposer, config, list(gold), weights, config.beam)
         accuracy = found.right(gold)[confidence.best(found, found.components @ weights)].sum() / len(gold)
         journal.report("weights", len(decoded), mert.ROUNDS, held_out_accuracy=accuracy)
-        return found.lists()
+        lists = found.lists()
+        return [lists[word] for word in gold]
 
     weights = mert.tune(np.random.default_rng(config.seed), decode, list(gold.values()), start, lowest)
-    lists = dict(zip(gold, decoded[weights.tobytes()].lists(), strict=True))
+    lists = decoded[weights.tobytes()].lists()
     new = [word for word in gold if word not in seen] or list(gold)
     return Weighed(proposer, weights, Candidates.of(new, [lists[word] for word in new], len(weights)), gold)
 

@@ -57,7 +57,9 @@ class Ensemble:
         how = fusion.Search(self.network, beam, self.config.length_term, synchronised)
         spellings, stand_ins = zip(*map(self._spell, words), strict=True)
         lists: list[dict] = [{}] * len(words)
-        for index, found in search(fusion.decode, spellings, beam, self.members, self.lm, every[1:], how):
+        for index, found in search(
+            fusion.decode, spellings, beam * self.config.ensemble, self.members, self.lm, every[1:], how
+        ):
             word = words[index]
             written = [(self._write(symbols, word, stand_ins[index]), scores) for symbols, scores in found]
             lists[index] = best_faithful(self.script, word, written)

@@ -74,7 +74,7 @@ def _train_networks(
     for number in folds[: config.ensemble]:
         words = [word for word in piece if piece[word] % _FOLDS == number][:_MOST_JUDGED]
         strangers = dataclasses.replace(blank, members=loop.stacked(crossed.kept[number :: len(folds)]))
-        proposed.update(zip(words, strangers.log_probs(words, config.beam), strict=True))
+        proposed.update(strangers.log_probs(words, config.beam))
     # The stage's name holds the epochs, so that a run that is extended refits afresh.
     stage, everything = f"refit_after_{epochs}", [np.arange(len(pairs))]
     refitted = loop.train(

@@ -1,8 +1,8 @@
 """Runs the tagger on strings: the networks propose, the lexicon adds, and the reranker scores."""
 
 import dataclasses
-import math
-from collections.abc import Mapping, Sequence
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from jaxtyping import Float, PyTree
@@ -18,6 +18,7 @@ from morph.supervised.script import BOUNDARY_ID, Script
 from morph.supervised.tagger import evidence, network, repairs
 from morph.supervised.tagger.lexicon import Lexicon, WordList
 
+_AT_ONCE = 256  # words reranked while the device searches for the next
 _PLAIN = {COPY, f"{COPY} "}  # the only labels of surface segmentation
 
 
@@ -41,16 +42,17 @@ class Networks:
         targets = map(self.edits.encode, labelled or [labels_of(self.script, pair) for pair in pairs])
         return loop.examples_of([self.source(word) for word, _ in pairs], list(targets))
 
-    def log_probs(self, words: Sequence[str], beam: int) -> list[dict[Morphs, float]]:
-        """The best analyses of each word, in order. One that several labellings give has their sum."""
+    def log_probs(self, words: Sequence[str], beam: int) -> Iterator[tuple[str, dict[Morphs, float]]]:
+        """Each word, in any order, with its best analyses. One that several labellings give has their sum."""
         sources, how = [self.source(word) for word in words], network.Search(self.network, beam)
-        lists: list[dict[Morphs, float]] = [{} for _ in words]
         for index, found in search(network.decode, sources, beam, self.members, self.edits.keeps, how):
-            letters, known = self.script.letters(words[index]), lists[index]
+            letters, known = self.script.letters(words[index]), dict[Morphs, float]()
             for labels, [log_prob] in found:
                 morphs = self.edits.apply(labels[: len(letters) + 1], letters)
-                known[morphs] = log_prob + math.log1p(math.exp(known.get(morphs, -math.inf) - log_prob))
-        return lists
+                if morphs in known:
+                    log_prob = float(np.logaddexp(log_prob, known[morphs]))
+                known[morphs] = log_prob
+            yield words[index], known
 
     def candidates(
         self, words: Sequence[str], proposed: Sequence[dict[Morphs, float]], lexicon: Lexicon
@@ -73,8 +75,13 @@ class Tagger:
     components = ("network", "reranker")
 
     def propose(self, words: Sequence[str], weights: Weights, beam: int) -> Candidates:
-        found = self.networks.candidates(words, self.networks.log_probs(words, beam), self.lexicon)
-        return reranked(found, evidence.gather(found, self.lexicon, self.word_list).score(self.reranker))
+        proposed, parts = self.networks.log_probs(words, beam), []
+        while some := dict(itertools.islice(proposed, _AT_ONCE)):
+            found = self.networks.candidates(list(some), list(some.values()), self.lexicon)
+            parts.append(
+                reranked(found, evidence.gather(found, self.lexicon, self.word_list).score(self.reranker))
+            )
+        return Candidates.joined(parts)
 
     def state(self) -> Tree:
         return {
