@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+import submitit  # noqa: F401  Its import closes logging handlers; later, absl's would hold pytest's stream.
 from hypothesis import settings
 
 import morph
