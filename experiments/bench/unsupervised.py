@@ -93,7 +93,7 @@ def training(flags: argparse.Namespace, folder: Path) -> Iterator[figures.Row]:
         return {"what": what, **spent._asdict(), "boundary_f": f, "new_words_per_second": rate}
 
     batches = new[:10], new[:10], new  # the first fills the compilation cache
-    segmenters = {"default": [], "PrStSu+SM, 50 sweeps": ["--grammar=PrStSu+SM", "--sweeps=50"]}
+    segmenters = {"default": [], "PrStSu+SM, 100 sweeps": ["--grammar=PrStSu+SM"]}
     for number, (what, settings) in enumerate(segmenters.items()):
         spent = induce(data, workdir := folder / f"run{number}", *settings)
         command = [sys.executable, "-m", "morph", "segment", f"--workdir={workdir}"]
