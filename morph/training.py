@@ -37,12 +37,13 @@ def train(
         as_corpus(dev),
         as_corpus(word_list),
     )
-    if listed.words and config.model != "tagger":
+    counts = listed.words  # a property that copies the whole list
+    if counts and config.model != "tagger":
         raise UserError(f"--model={config.model} has no use for --word_list; drop it, or use --model=tagger.")
     for name in config.scorer:
         scorers.find(name, here=True)  # a mistake should not wait for the end of training
     orthography = Orthography.of(corpus.words.keys(), corpus)
-    known = lessons.word_list(listed.words, corpus.words if corpus.unanalysed else (), orthography)
+    known = lessons.word_list(counts, corpus.words if corpus.unanalysed else (), orthography)
     plain = lessons.Lessons(_plain(corpus, orthography), _plain(held, orthography), known)
     _check(plain, corpus, held)
     examples = store.fingerprint(*([a[:2] for a in part] for part in (plain.train, plain.dev)))
@@ -94,7 +95,7 @@ def _lender(path: Path, config: TrainConfig, examples: str) -> Journal:
         )
     if not run["data_hash"].startswith(examples):
         raise UserError(f"{path} was trained on other data; give the same --data and --dev.")
-    if not store.is_finished(path) or not (path / "checkpoints").is_dir():
+    if not store.can_lend(path):
         raise UserError(f"{path} has no finished networks; name the run that trained them.")
     return store.Follower(path)
 

@@ -5,9 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import regex
-from jaxtyping import Int
 
 MAX_LETTERS = 128  # a longer word is not trained on, and passes through a model whole
 UNKNOWN = 0  # the id of padding, and of any letter that is not in the alphabet
@@ -57,10 +55,3 @@ class Alphabet:
     def size(self) -> int:
         """The number of ids, UNKNOWN included."""
         return len(self.symbols) + 1
-
-    def encode(self, spellings: Sequence[Sequence[str]], width: int) -> Int[np.ndarray, "words width"]:
-        ids = self.ids
-        lengths = np.fromiter(map(len, spellings), np.int32, len(spellings))
-        padded = np.zeros((len(spellings), width), np.int32)
-        padded[np.arange(width) < lengths[:, None]] = [ids.get(s, UNKNOWN) for row in spellings for s in row]
-        return padded

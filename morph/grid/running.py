@@ -95,7 +95,7 @@ def _learn(cell: Cell, call: Call) -> None:
         _write(cell.folder / "code.txt", "\n".join(sorted(versions)))
     _write_flags(cell, donor)
     _command(cell, call, [cell.verb, f"--flagfile={cell.folder / 'flags.txt'}"])
-    if cell.network and not donor and _can_lend(cell.folder):
+    if cell.network and not donor and store.can_lend(cell.folder / "run"):
         _write(_network_file(cell), json.dumps({"cell": cell.folder.name, "members": cell.network.members}))
 
 
@@ -139,13 +139,8 @@ def _donor(cell: Cell) -> Path | None:
     if not cell.network or not (trained := _read_json(_network_file(cell))):
         return None
     folder = cell.folder.with_name(trained["cell"])
-    usable = trained["members"] >= cell.network.members and _can_lend(folder)
+    usable = trained["members"] >= cell.network.members and store.can_lend(folder / "run")
     return folder if usable and folder != cell.folder else None
-
-
-def _can_lend(folder: Path) -> bool:
-    """Networks are lent from checkpoints, which a cell that borrowed its own does not have."""
-    return store.is_finished(folder / "run") and (folder / "run" / "checkpoints").is_dir()
 
 
 def _network_file(cell: Cell) -> Path:

@@ -22,7 +22,6 @@ def fit(
     right: Bool[np.ndarray, "hypotheses"],
     prior: Float[np.ndarray, "features"],
     precision: Float[np.ndarray, "features"] | float,
-    iterations: int = 200,
 ) -> Float[np.ndarray, "features"]:
     """The weights that make a right hypothesis likeliest, under a Gaussian around `prior`.
 
@@ -46,7 +45,7 @@ def fit(
         loss = np.exp(among_right) @ (among_right - log_probs[right]) + (precision * away) @ away / 2
         return loss, (features.T @ excess + precision * away) * unit
 
-    options = {"maxiter": iterations, "ftol": 1e-6}
+    options = {"maxiter": 200, "ftol": 1e-6}
     return (
         prior + unit * optimize.minimize(objective, 0 * prior, jac=True, method="L-BFGS-B", options=options).x
     )

@@ -3,6 +3,7 @@
 from morph.store.workdir import (
     Follower,
     Workdir,
+    can_lend,
     fingerprint,
     is_finished,
     open_workdir,
@@ -14,6 +15,7 @@ from morph.store.workdir import (
 __all__ = [
     "Follower",
     "Workdir",
+    "can_lend",
     "fingerprint",
     "is_finished",
     "open_workdir",

@@ -169,6 +169,11 @@ def is_finished(path: Path) -> bool:
     return bool(_numbered(path / "model"))
 
 
+def can_lend(path: Path) -> bool:
+    """Networks are lent from checkpoints, which a run that borrowed its own does not have."""
+    return is_finished(path) and (path / "checkpoints").is_dir()
+
+
 def read_model(path: Path) -> Tree:
     read_run(path)
     if not (folders := _numbered(path / "model")):

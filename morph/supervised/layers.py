@@ -1,6 +1,7 @@
 """What the networks share besides the GRU."""
 
 from collections.abc import Callable
+from typing import Any
 
 import flax.linen as nn
 import jax
@@ -16,6 +17,15 @@ def initializer(name: str, blocks: int = 1) -> Callable[[PRNGKeyArray, tuple[int
         return eyes + jax.random.uniform(key, shape, minval=-0.01, maxval=0.01)
 
     return identity if name == "identity" else nn.initializers.glorot_uniform()
+
+
+def matrix(network: Any, name: str, rows: int, blocks: int) -> Float[Array, "rows blocks*hidden"]:
+    """A parameter of a Flax module that has the fields `hidden` and `start_from`."""
+    return network.param(name, initializer(network.start_from, blocks), (rows, blocks * network.hidden))
+
+
+def bias(network: nn.Module, name: str, size: int) -> Float[Array, "size"]:
+    return network.param(name, nn.initializers.zeros, (size,))
 
 
 def dropout(

@@ -78,6 +78,13 @@ def test_one_word_at_a_time_the_chain_is_exact(rules, corpus):
     assert total_variation(drawn, Oracle.of(grammar, words, start).joint(corpus)) < 0.02
 
 
+def unseated(corpus, name):
+    grammar = adaptor.load_grammar(name)
+    words = WordList(corpus, [grammar])
+    [problem] = words.problems([grammar], block=8)
+    return words, problem, adaptor.init(problem)
+
+
 def assert_consistent(state, info, words):
     """Each label spells its table's yield, and a table's size is the number of children that sit at it."""
     tables, children, _ = jax.device_get(state)
@@ -108,20 +115,16 @@ def assert_consistent(state, info, words):
     st.sampled_from(list(SHIPPED)), st.sets(st.text("abc", min_size=1, max_size=12), min_size=1, max_size=60)
 )
 def test_the_seating_stays_consistent(sweep, name, corpus):
-    grammar = adaptor.load_grammar(name)
-    words = WordList(sorted(corpus), [grammar])
-    [problem] = words.problems([grammar], block=8)
-    state = adaptor.init(problem)
+    words, problem, state = unseated(sorted(corpus), name)
     for number in range(4):
         state, info = sweep(jax.random.key(number), state, problem)
         assert_consistent(state, info, words)
 
 
 def test_a_full_state_says_so_and_can_grow(language):
-    sweep, grammar = jax.jit(adaptor.sweep, compiler_options=UNOPTIMISED), adaptor.load_grammar("PrStSu+SM")
-    words = WordList(list(language)[:20], [grammar])
-    [problem] = words.problems([grammar], block=8)
-    state = with_slots(adaptor.init(problem), 32, 32)
+    sweep = jax.jit(adaptor.sweep, compiler_options=UNOPTIMISED)
+    words, problem, state = unseated(list(language)[:20], "PrStSu+SM")
+    state = with_slots(state, 32, 32)
     assert sweep(jax.random.key(0), state, problem)[1].full
     for _ in range(5):
         state = adaptor.grow(state)
@@ -134,10 +137,7 @@ def test_long_words_in_a_large_alphabet_are_sampled():
     sweep = jax.jit(adaptor.sweep, compiler_options=UNOPTIMISED)
     alphabet = [chr(0x4E00 + index) for index in range(5000)]
     stems = ["".join(alphabet[i : i + 100]) for i in range(0, 5000, 100)]
-    grammar = adaptor.load_grammar("PrStSu+SM")
-    words = WordList([*stems, *(stem + "s" for stem in stems[:5])], [grammar])
-    [problem] = words.problems([grammar], block=8)
-    state = adaptor.init(problem)
+    words, problem, state = unseated([*stems, *(stem + "s" for stem in stems[:5])], "PrStSu+SM")
     for number in range(3):
         state, info = sweep(jax.random.key(number), state, problem)
     assert_consistent(state, info, words)

@@ -12,7 +12,7 @@ from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
 
 from morph.search.beam import END
 from morph.supervised import gru
-from morph.supervised.layers import dropout, initializer
+from morph.supervised.layers import bias, dropout, initializer, matrix
 
 
 class Memory(NamedTuple):
@@ -34,26 +34,23 @@ class EncoderDecoder(nn.Module):
     dropout: float = 0.0
 
     def setup(self) -> None:
-        def matrix(name: str, rows: int, blocks: int) -> Array:
-            return self.param(name, initializer(self.start_from, blocks), (rows, blocks * self.hidden))
-
         def projected_embedding(name: str, blocks: int) -> Array:
             """There are far fewer symbols than letters in a batch, so multiply first and look up after."""
             table = self.param(name, initializer(self.start_from), (self.symbols, self.embedding))
-            bias = self.param(f"{name}_bias", nn.initializers.zeros, (blocks * self.hidden,))
-            return jnp.dot(table, matrix(f"{name}_weights", self.embedding, blocks)) + bias
+            offset = bias(self, f"{name}_bias", blocks * self.hidden)
+            return jnp.dot(table, matrix(self, f"{name}_weights", self.embedding, blocks)) + offset
 
         self.source_inputs = projected_embedding("source", 6)  # three gates, two directions
         self.target_inputs = projected_embedding("target", 4)  # three gates and the readout
-        self.forward = matrix("forward", self.hidden, 3)
-        self.backward = matrix("backward", self.hidden, 3)
-        self.to_memory = matrix("to_memory", 2 * self.hidden, 5)  # a key, three gates and the readout
-        self.to_start = matrix("to_start", self.hidden, 1)
-        self.recurrent = matrix("recurrent", self.hidden, 4)  # a query and three gates
-        self.to_readout = matrix("to_readout", self.hidden, 1)
+        self.forward = matrix(self, "forward", self.hidden, 3)
+        self.backward = matrix(self, "backward", self.hidden, 3)
+        self.to_memory = matrix(self, "to_memory", 2 * self.hidden, 5)  # a key, three gates and the readout
+        self.to_start = matrix(self, "to_start", self.hidden, 1)
+        self.recurrent = matrix(self, "recurrent", self.hidden, 4)  # a query and three gates
+        self.to_readout = matrix(self, "to_readout", self.hidden, 1)
         self.energy = self.param("energy", initializer(self.start_from), (self.hidden, 1))[:, 0]
         self.output = self.param("output", initializer(self.start_from), (self.hidden, self.symbols))
-        self.output_bias = self.param("output_bias", nn.initializers.zeros, (self.symbols,))
+        self.output_bias = bias(self, "output_bias", self.symbols)
 
     def __call__(
         self,

@@ -15,7 +15,7 @@ from morph.data.alphabet import UNKNOWN
 from morph.search.beam import END, NBest, Scorer, beam_search
 from morph.supervised import gru
 from morph.supervised.edits import COPY_ID
-from morph.supervised.layers import dropout, initializer
+from morph.supervised.layers import bias, dropout, initializer, matrix
 
 _HIDDEN_LETTERS = 0.2  # times the dropout rate; this also teaches what to do with a letter never seen
 _MARGIN = 7.0  # an analysis this far behind is all but never chosen
@@ -52,21 +52,17 @@ class EditTagger(nn.Module):
     dropout: float = 0.0
 
     def setup(self) -> None:
-        def matrix(name: str, rows: int, blocks: int) -> Array:
-            return self.param(name, initializer(self.start_from, blocks), (rows, blocks * self.hidden))
-
-        def bias(name: str, size: int) -> Array:
-            return self.param(name, nn.initializers.zeros, (size,))
-
         self.letters = self.param("letters", nn.initializers.normal(1.0), (self.symbols, self.embedding))
-        self.convolution = matrix("convolution", 3 * self.embedding, 1)
-        self.convolution_bias = bias("convolution_bias", self.hidden)
-        self.to_gates, self.gate_bias = matrix("to_gates", self.hidden, 6), bias("gate_bias", 6 * self.hidden)
-        self.forward, self.backward = matrix("forward", self.hidden, 3), matrix("backward", self.hidden, 3)
-        self.to_scorer = matrix("to_scorer", 2 * self.hidden, 2)
-        self.last_edit = matrix("last_edit", self.labels, 1)
+        self.convolution = matrix(self, "convolution", 3 * self.embedding, 1)
+        self.convolution_bias = bias(self, "convolution_bias", self.hidden)
+        self.to_gates = matrix(self, "to_gates", self.hidden, 6)
+        self.gate_bias = bias(self, "gate_bias", 6 * self.hidden)
+        self.forward = matrix(self, "forward", self.hidden, 3)
+        self.backward = matrix(self, "backward", self.hidden, 3)
+        self.to_scorer = matrix(self, "to_scorer", 2 * self.hidden, 2)
+        self.last_edit = matrix(self, "last_edit", self.labels, 1)
         self.output = self.param("output", initializer(self.start_from), (self.hidden, self.labels))
-        self.output_bias = bias("output_bias", self.labels)
+        self.output_bias = bias(self, "output_bias", self.labels)
 
     def __call__(
         self,
@@ -139,8 +135,8 @@ def ensemble_scorer(
     encodings = jax.lax.map(lambda params: network.apply(params, source, length, method="encode"), members)
     encoded = jax.tree.map(jnp.hstack, encodings)
     each: Any = jax.vmap(lambda params: network.apply(params, method="scorer"))(members)
-    last_edit, output, bias = each
-    scorer = LabelScorer(jnp.hstack(last_edit), jnp.vstack(output) / len(bias), bias.mean(axis=0))
+    last_edit, output, biases = each
+    scorer = LabelScorer(jnp.hstack(last_edit), jnp.vstack(output) / len(biases), biases.mean(axis=0))
     ends = jnp.arange(network.labels) == END
 
     def step(state: tuple[Array, Array, Array], previous: Int[Array, ""]) -> tuple[tuple[Array, ...], Array]:

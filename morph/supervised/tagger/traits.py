@@ -107,11 +107,12 @@ def of_uses(layout: Layout, morphs: Traits, lexicon: Lexicon, word_list: WordLis
         trained = lexicon.analysis_of.get(letters)
         own[side] = np.where(trained == 0, 0, 1 + (trained == analysis))  # 2: a word that is analysed alike
         own[f"{side}_listed"] = word_list.standing.get(letters)
-    entry = word_list.own_entry(words.whole())
+    whole = words.whole()
+    entry = word_list.own_entry(whole)
     # A word whose entry is hidden is not counted among the words that begin like its morphs.
-    hidden = (entry <= 0) & (word_list.standing.get(words.whole()) > 0)
+    hidden = (entry <= 0) & (word_list.standing.get(whole) > 0)
     return own | {
-        "listed": np.where(own["hash"] == words.whole(), entry, own["listed"]),
+        "listed": np.where(own["hash"] == whole, entry, own["listed"]),
         "family": _band(own["kin"] - hidden * (words.first(own["letters"]) == own["hash"]), 7),
         "cousins": _band(own["near_kin"] - hidden * (words.first(own["letters"] - 1) == own["but_last"]), 7),
         "place": (before == 0) + 2 * (after == 0),
