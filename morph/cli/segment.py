@@ -84,15 +84,10 @@ def _segmented(model: "Model", source: str, config: SegmentConfig, reading: Read
     from morph.output.words import segment_words
 
     if config.text:
-        return segment_text(
-            model, map("".join, _gathered(_text(source, reading), source, _CHARACTERS)), config
-        )
+        text = files.text(source, reading.encoding, keep_mark=config.style != "jsonl")
+        return segment_text(model, map("".join, _gathered(text, source, _CHARACTERS)), config)
     groups = _gathered(data.word_blocks(source, reading), source, _WORDS)
     return segment_words(model, (list(itertools.chain(*group)) for group in groups), config)
-
-
-def _text(source: str, reading: ReadConfig) -> Iterator[str]:
-    return files.blocks(files.chunks(source), files.name_of(source), reading.encoding, "encoding")
 
 
 def _gathered(blocks: Iterable[Block], source: str, size: int) -> Iterator[list[Block]]:
@@ -143,10 +138,7 @@ def _counts_and_examples(
     from morph.output.review import concordance
 
     if config.text:
-        return concordance(model, _text(source, reading))
-    corpus = data.read_words(source, reading)
-    if not Path(source).is_file():  # a pipe cannot be read twice
-        return corpus.words, {}
-    if corpus.format == "text":
-        return concordance(model, _text(source, reading))
-    return corpus.words, concordance(model, data.sentences(source, reading))[1]
+        return concordance(model, files.text(source, reading.encoding))
+    corpus, sentences = data.read_in_context(source, reading)
+    counts, examples = concordance(model, sentences)
+    return counts if corpus.format == "text" else corpus.words, examples

@@ -4,6 +4,7 @@ import codecs
 import contextlib
 import gzip
 import io
+import itertools
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
@@ -41,8 +42,18 @@ def name_of(source: Source) -> str:
 
 def lines(source: Source, encoding: str | None = None, flag: str = "encoding") -> Iterator[str]:
     """Each line with its own line end, as soon as it has arrived. `flag` is named in an encoding error."""
-    for block in blocks(chunks(source), name_of(source), encoding, flag):
+    for block in text(source, encoding, flag):
         yield from split_lines(block)
+
+
+def text(
+    source: Source, encoding: str | None = None, flag: str = "encoding", *, keep_mark: bool = False
+) -> Iterator[str]:
+    """Runs of whole lines, as soon as they have arrived; with `keep_mark`, after any byte-order mark."""
+    first = next(data := chunks(source), b"")
+    if keep_mark and first.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        yield "\ufeff"
+    yield from blocks(itertools.chain([first], data), name_of(source), encoding, flag)
 
 
 def split_lines(text: str) -> list[str]:

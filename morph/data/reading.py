@@ -13,7 +13,7 @@ from morph.config.read import ReadConfig
 from morph.data import files, layouts
 from morph.data.analysis import Analysis, Corpus
 from morph.data.collecting import Need, collect
-from morph.data.formats.entries import Gap, Sentence, Word
+from morph.data.formats.entries import Entry, Gap, Sentence, Word
 from morph.data.orthography import Orthography
 from morph.data.text import WORD
 from morph.errors import UserError
@@ -65,7 +65,7 @@ def word_blocks(source: Source | None, config: ReadConfig = _DEFAULT) -> Iterato
     """
     name = "-" if source is None else os.fspath(source)
     if name == "-" and dataclasses.replace(config, encoding=None) == _DEFAULT:
-        for block in files.blocks(files.chunks(name), files.name_of(name), config.encoding, "encoding"):
+        for block in files.text(name, config.encoding):
             yield [line.partition("\t")[0].strip() for line in files.split_lines(block)]
         return
     reading = layouts.open_source(name, config, "encoding")
@@ -80,10 +80,18 @@ def word_blocks(source: Source | None, config: ReadConfig = _DEFAULT) -> Iterato
         yield [word if word.isprintable() else " ".join(word.split()) for word in batch]
 
 
-def sentences(source: Source, config: ReadConfig = _DEFAULT) -> Iterator[str]:
-    """The sentences of an interlinear file or a table of sentences, composed as its words are."""
-    entries = layouts.open_source(os.fspath(source), config, "encoding").entries
-    return (unicodedata.normalize("NFC", each.text) for each in entries if isinstance(each, Sentence))
+def read_in_context(source: Source, config: ReadConfig = _DEFAULT) -> tuple[Corpus, list[str]]:
+    """Like `read_words`, with the lines of running or interlinear text, composed as the words are."""
+    name, sentences = os.fspath(source), []
+    reading = layouts.open_source(name, config, "encoding")
+
+    def noted(entry: Entry) -> Entry:
+        if isinstance(entry, Sentence) or (isinstance(entry, Word) and reading.format == "text"):
+            sentences.append(unicodedata.normalize("NFC", entry[0]))
+        return entry
+
+    corpus = collect(reading._replace(entries=map(noted, reading.entries)), files.name_of(name), "words")
+    return _nonempty([corpus]), sentences
 
 
 def _corpora(source: Sources, config: ReadConfig, flag: str, need: Need) -> list[Corpus]:

@@ -1,6 +1,7 @@
 """Views of one analysis: on the word's own letters, with roles, with Leipzig marks, and as JSON."""
 
 import functools
+import itertools
 import json
 import logging
 import math
@@ -83,9 +84,7 @@ class Stylist:
     config: SegmentConfig
 
     def analyse(self, words: Sequence[str]) -> list[list[Analysis]]:
-        lists = api.nbest(self.model, words, self.config.nbest or 1, beam=self.config.beam)
-        if self.config.style != "plain":
-            lists = [list(map(self.with_stem, analyses)) for analyses in lists]
+        lists = self._nbest(words) if self.config.style == "plain" else self._with_stems(words)
         return list(map(self._on_surface, lists)) if self.config.surface else lists
 
     def write(self, analysis: Analysis) -> str:
@@ -94,7 +93,21 @@ class Stylist:
         morphs = stems(analysis) if self.config.style == "stems" else analysis.morphs
         return self.config.divider.join(morphs or analysis.morphs)
 
-    def with_stem(self, analysis: Analysis) -> Analysis:
+    def _nbest(self, words: Sequence[str]) -> list[list[Analysis]]:
+        return api.nbest(self.model, words, self.config.nbest or 1, beam=self.config.beam)
+
+    def _with_stems(self, words: Sequence[str]) -> list[list[Analysis]]:
+        """Each word of a phrase has a stem of its own."""
+        phrases = {word: parts for word in words if len(parts := word.split()) > 1}
+        asked = [*words, *itertools.chain(*phrases.values())]
+        lists = zip(asked, self._nbest(asked), strict=True)
+        found = {word: list(map(self._with_stem, analyses)) for word, analyses in lists}
+        for phrase, parts in phrases.items():
+            roles = tuple(role for part in parts for role in found[part][0].roles)
+            found[phrase] = [found[phrase][0]._replace(roles=roles)]
+        return [found[word] for word in words]
+
+    def _with_stem(self, analysis: Analysis) -> Analysis:
         """Where the model names no stem, takes the morpheme that is least like an affix: rare, and long."""
         if "stem" in analysis.roles or not analysis.morphs:
             return analysis

@@ -172,3 +172,25 @@ def test_any_bytes_give_a_sound_corpus_or_a_clear_error(scratch, data, format, d
         return
     assert all(word.strip() and "\t" not in word for word in corpus.words)
     assert all(a.morphs and all(a.morphs) and len(a.roles) in (0, len(a.morphs)) for a in corpus)
+
+
+TEN = "".join(f"{letter}x {count}\n" for count, letter in enumerate("abcdefghij", 1))
+
+
+@pytest.mark.parametrize("separator", [" ", "\t", ";"])
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        ("cat 5\ndog 3\nTotal 8\n\n", "dog"),
+        ("cat 5\ndog 3\nTOTAL: 900\n", "dog"),
+        (f"{TEN}Yhteensä 55\n", "jx"),
+        (f"{TEN}zebra 56\n", "zebra"),
+        ("cat 5\ndog 3\ntotal 4\n", "total"),
+        ("cat 5\ndog 3\nthe 8\n", "the"),
+        ("cat 5\ndog 3\nsummer 9\n", "summer"),
+    ],
+)
+def test_a_row_of_totals_is_no_word(saved, said, separator, text, last):
+    words = list(read(saved(text.replace(" ", separator))).words)
+    assert words[-1] == last
+    assert ("Left out rows of totals: 1." in said.text) == (len(words) < len(text.split()) // 2)

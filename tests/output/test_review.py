@@ -1,3 +1,5 @@
+import io
+import sys
 from pathlib import Path
 
 import openpyxl
@@ -98,3 +100,11 @@ FLEX = """<document><phrase><words>
 def test_interlinear_words_have_their_sentences_for_examples(sheet, text):
     examples = {row[0]: row[6] for row in sheet(text).values}
     assert examples == {"word": "example", "she": "she walked !", "walked": "she walked !", "home": "home"}
+
+
+@pytest.mark.parametrize("text", ["she walked home\n", "\\t she walked home\n\\m she walk-ed home\n"])
+def test_a_pipe_which_can_be_read_only_once_gives_examples_too(morph_command, workdir, monkeypatch, text):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+    assert morph_command("segment", workdir, "--output=review.xlsx")[0] == 0
+    _, *rows = openpyxl.load_workbook("review.xlsx").worksheets[0].values
+    assert [row[6] for row in rows] == ["she walked home"] * 3

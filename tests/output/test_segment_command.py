@@ -129,3 +129,10 @@ def test_a_pipe_is_answered_before_it_is_read_again(
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(Typist())))
     morph_command("segment", workdir, *flags)
     assert heard == ["", answer, answer]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_running_text_keeps_its_byte_order_mark(segment, encoding):
+    Path("text.txt").write_bytes("Walked\r\n".encode(encoding))
+    assert segment("--text", "--input=text.txt") == "\ufeffWalk@@ ed\r\n"
+    assert json.loads(segment("--text", "--input=text.txt", "--style=jsonl"))["words"][0]["start"] == 0

@@ -54,3 +54,12 @@ def test_a_model_without_roles_finds_stems_by_frequency(make_model):
 
 def test_json_has_no_infinity():
     assert json.loads(as_json(Analysis("a", ("a",), scores={"lm": float("-inf")})))["scores"] == {"lm": None}
+
+
+@pytest.mark.parametrize("roles", [False, True])
+def test_each_word_of_a_phrase_has_its_stem(make_model, roles):
+    model = make_model(roles=roles)
+    stylist = Stylist(model, SegmentConfig(style="leipzig"))
+    [[phrase], [blank]] = stylist.analyse(["Unkindly  walked home", ""])
+    assert (stylist.write(phrase), blank.word) == ("Un- kind -ly walk -ed home", "")
+    assert model.segmenter.asked == [["unkindly", "walked", "home"]]

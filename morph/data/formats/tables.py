@@ -12,7 +12,7 @@ from morph.data.formats.entries import Doubt, Entry, Gap, Reading, TextFile, Unu
 from morph.data.formats.likeness import NUMBER, Row, column
 from morph.data.formats.notation import Example, Notation
 from morph.data.formats.predictions import best_only
-from morph.data.formats.wordlists import count_in
+from morph.data.formats.wordlists import count_in, without_total
 from morph.errors import UserError
 
 SAMPLE_ROWS = 300
@@ -39,7 +39,7 @@ def read(rows: Rows, name: str, config: ReadConfig, *, spreadsheet: bool) -> Rea
     titles = [Unused("title rows", line) for line, row in head[:start] if any(row) and row != columns.header]
     body = _padded(itertools.chain(head[start:], rows), columns, name)
     if columns.analysis is None:
-        reading = Reading("table", _words(body, columns), _detail(columns))
+        reading = Reading("table", without_total(_words(body, columns)), _detail(columns))
     else:
         reading = _read_analysed(body, columns, _examples(cells[start:], columns), name, config)
     return reading._replace(entries=itertools.chain(titles, reading.entries))

@@ -2,10 +2,10 @@
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from morph.data.formats.entries import Entry, Reading, TextFile, Word
+from morph.data.formats.entries import Entry, Reading, TextFile, Unused, Word
 
 _WHOLE = r"\d{1,3}(?:[,.'’\u00a0\u202f]\d{3}){1,4}|\d{1,15}"
 _COUNT = rf"(?:{_WHOLE}|\d{{1,15}}(?:[.,]\d+)?(?:[eE][-+]?\d\d?)?)"
@@ -13,6 +13,8 @@ _COUNTED = {
     "counts after": re.compile(rf"(?P<word>.*\S)\s+(?P<count>{_COUNT})"),
     "counts before": re.compile(rf"(?P<count>{_COUNT})\s+(?P<word>.+)"),
 }
+_TOTAL = re.compile(r"(?i)\b(?:total|totale|totaal|sum|summe|gesamt|итого|всего)\b")
+_NO_CHANCE = 10  # rows, whose sum is not the last count by chance
 _TOKEN = re.compile(r"[^\s,;，。、]+")
 _HUNSPELL_WORD = re.compile(r"(?:\\/|[^/\t\r\n ]| (?!\w\w:))*+")
 
@@ -24,6 +26,21 @@ def count_in(cell: str) -> int:
     if re.fullmatch(_WHOLE, cell := cell.replace(" ", "'")):
         return int(re.sub(r"\D", "", cell)) or 1
     return round(float(cell.replace(",", "."))) or 1 if re.fullmatch(_COUNT, cell) else 1
+
+
+def without_total(entries: Iterable[Entry]) -> Iterator[Entry]:
+    """Leaves out a last row that adds up the counts. Its name is not enough, since `total` is a word."""
+    held: list[Entry] = []  # the latest word, and whatever has come after it
+    last, rows, total = Word("", 0), -1, 0
+    for entry in entries:
+        if isinstance(entry, Word) and entry.word:
+            yield from held
+            held, last, rows, total = [], entry, rows + 1, total + last.tokens
+        held.append(entry)
+    named = _TOTAL.search(last.word) and last.tokens >= total  # the list may have been cut short
+    if (named and rows > 1) or (last.tokens == total and rows >= _NO_CHANCE):
+        held[0] = Unused("rows of totals")
+    yield from held
 
 
 def is_text(sample: list[str]) -> bool:
@@ -41,7 +58,7 @@ def read_list(file: TextFile) -> Reading:
     shares = {name: sum(map(bool, map(pattern.fullmatch, sample))) for name, pattern in _COUNTED.items()}
     layout = max(shares, key=shares.__getitem__)
     if 2 * shares[layout] > len(sample):
-        return Reading("words", _counted(file, _COUNTED[layout]), layout)
+        return Reading("words", without_total(_counted(file, _COUNTED[layout])), layout)
     return Reading("words", (Word(line.strip().partition("\t")[0].rstrip()) for line in file.lines))
 
 
