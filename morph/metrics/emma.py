@@ -36,6 +36,8 @@ def _cooccurrence(pairs: Sequence[Pair]) -> dict[tuple[str, str], int]:
 
 
 def _word_tally(gold: Sequence[Morphs], predicted: Sequence[Morphs]) -> Tally:
+    if len(gold) == 1 and gold[0] and list(predicted) == [gold[0]]:  # as most words are
+        return averaged(1, 1)
     overlap = {
         (p, g): (Counter(labels) & Counter(gold_labels)).total()
         for p, labels in enumerate(predicted)

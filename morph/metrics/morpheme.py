@@ -15,6 +15,8 @@ def morpheme_tally(pair: Pair) -> Tally:
 
 def distance(pair: Pair) -> int:
     """Edits from the prediction to the nearest gold analysis; a boundary is a character."""
+    if pair.predicted and pair.predicted[0] in pair.gold:
+        return 0
     predicted = " ".join(pair.predicted[0] if pair.predicted else ())
     return min(_levenshtein(" ".join(gold), predicted) for gold in pair.gold)
 

@@ -1,8 +1,9 @@
 """Sets each gold token beside its prediction."""
 
+import functools
 import logging
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from morph.data.analysis import Analysis
 log = logging.getLogger(__name__)
 
 Morphs = tuple[str, ...]
+_composed = functools.partial(unicodedata.normalize, "NFC")
 
 
 class Pair(NamedTuple):
@@ -24,7 +26,7 @@ def pair_up(gold: Iterable[Analysis], predictions: Iterable[Analysis]) -> list[P
     offered = defaultdict(list)
     for prediction in predictions:
         offered[_composed(prediction.word)].append(options(prediction))
-    pairs, met = [], Counter[str]()
+    pairs, met = [], defaultdict[str, int](int)
     for analysis in gold:
         word = _composed(analysis.word)
         found = offered.get(word, [()])
@@ -42,9 +44,7 @@ def pair_up(gold: Iterable[Analysis], predictions: Iterable[Analysis]) -> list[P
 
 def options(analysis: Analysis) -> tuple[Morphs, ...]:
     """The distinct analyses that `analysis` allows."""
+    if not analysis.alternatives:
+        return (tuple(map(_composed, analysis.morphs)),)
     every = (analysis.morphs, *analysis.alternatives)
     return tuple(dict.fromkeys(tuple(map(_composed, morphs)) for morphs in every))
-
-
-def _composed(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
