@@ -1,140 +1,149 @@
-"""Times training and segmenting beside yoyodyne, on split 0 of the English canonical data.
+"""The parts that learn from analysed words, beside yoyodyne."""
 
-python -m experiments.bench.supervised --yoyodyne=PATH     # the Python of an environment that has it
-python -m experiments.bench.supervised                     # on a GPU, with no peer
-
-Timed commands have compilation caches of their own. Unix only.
-"""
-
-import argparse
 import itertools
-import json
 import logging
 import statistics
-import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import morph
-from experiments.bench.measuring import cost, written
-from experiments.figures import RESULTS, Row, write_csv
-from morph import devices, journal
+from experiments.bench import arithmetic, peers, segmenting
+from experiments.bench.inputs import Bench, enlarged
+from experiments.bench.measuring import (
+    COLD,
+    COMMAND_COLD,
+    COMMAND_WARM,
+    MORPH,
+    WARM,
+    Timing,
+    command,
+    isolated,
+    timed,
+)
 
-TRAIN, DEV = "cotterell2016:english/train0", "cotterell2016:english/dev0"
-EPOCHS, PEER_EPOCHS, PEER_WORDS = 4, 1, 200  # enough for the networks to stop where words do
-MORPH = [sys.executable, "-m", "morph"]
+_EPOCHS = 3  # of cED: enough for its networks to stop where words do
+_DEV = 100  # words
+_NEW = 1000  # words, usually
+_IN_THREE_FOLDS = 3 / 4  # of the words, which is what each of the tagger's networks learns from
+_SCALED = {"tagger": 10_000, "ced_lm": 2000, "smt": 2000}  # examples, usually
 
 
-class Clock(logging.Handler):
+def tagger(bench: Bench) -> Iterator[Timing]:
+    """The default model, trained in full."""
+    workdir = bench.new_folder()
+    yield command("import jax", COMMAND_WARM, 0, [sys.executable, "-c", "import jax"], repeats=3)
+    yield from isolated(_train, bench, _config(bench), workdir)
+    yield from _segment(bench, "tagger", workdir)
+    flags = [f"--workdir={workdir}", f"--gold={bench.table(test := bench.analysed('test'))}"]
+    arguments = [*MORPH, "inspect", *flags, f"--html={bench.new_folder() / 'page.html'}"]
+    yield command("inspect", COMMAND_COLD, len(test), arguments, cache=bench.new_folder())
+
+
+def paper(bench: Bench) -> Iterator[Timing]:
+    """cED+LM after a few epochs, one of its networks as cED, and cSMT."""
+    peer = peers.yoyodyne(bench, 1)[0][0] if bench.yoyodyne else None
+    yield from [peer._replace(what="an epoch of yoyodyne", score=None)] if peer else []
+    fused, config = bench.new_folder(), _config(bench, model="ced_lm", epochs=_EPOCHS)
+    whole, epoch = isolated(_train, bench, config, fused)
+    yield from (whole._replace(what=f"{whole.what}, {_EPOCHS} epochs", score=None), epoch.beside(peer))
+    yield from _segment(bench, "ced_lm", fused)
+    train, dev = bench.analysed("train"), bench.analysed("dev")[:_DEV]
+    lent = [f"--{name}={getattr(config, name)}" for name in ("epochs", "embedding", "hidden")]
+    lent += ["--ensemble=1", f"--network_from={fused}"]
+    for name, what, flags in [("ced", "train ced from those networks", lent), ("smt", "train smt", [])]:
+        workdir = bench.new_folder()
+        files = [f"--data={bench.table(train)}", f"--dev={bench.table(dev)}", f"--workdir={workdir}"]
+        arguments = [*MORPH, "train", f"--model={name}", *files, *flags]
+        yield command(what, COMMAND_COLD, len(train), arguments, cache=bench.new_folder())
+        yield from _segment(bench, name, workdir)
+
+
+def train_scale(bench: Bench) -> Iterator[Timing]:
+    """One epoch of two networks."""
+    for name, usual in _SCALED.items():
+        config = _config(bench, model=name, epochs=1, ensemble=2)
+        yield from isolated(_train_on_more, bench, config, bench.usual(usual))
+
+
+def epochs(bench: Bench) -> Iterator[Timing]:
+    """Accuracy against time: yoyodyne after each of `--steps` epochs, cED+LM after the last, and cSMT."""
+    yield from peers.yoyodyne(bench, bench.steps)[0] if bench.yoyodyne else []
+    for name in ("ced_lm", "smt"):
+        yield isolated(_train, bench, _config(bench, model=name, epochs=bench.steps), None, None)[0]
+
+
+def _config(bench: Bench, **settings: Any) -> morph.TrainConfig:
+    return morph.TrainConfig(**({"epochs": 2, "embedding": 8, "hidden": 8} if bench.quick else {}) | settings)
+
+
+class _Clock(logging.Handler):
     """The time at which each epoch ends."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.times = [time.perf_counter()]
-        journal.progress.addHandler(self)
-        journal.progress.setLevel(logging.DEBUG)
+        self.ends: list[float] = []
+        progress = logging.getLogger("morph.progress")
+        progress.addHandler(self)
+        progress.setLevel(logging.DEBUG)
+        progress.propagate = False
 
-    def emit(self, record: logging.LogRecord) -> None:
+    def emit(self, record: Any) -> None:
         if record.progress.stage == "network":
-            self.times.append(time.perf_counter())
+            self.ends.append(time.perf_counter())
 
 
-def peer_rates(python: str, words: Sequence[str], folder: Path) -> dict[str, float]:
-    train = morph.read(TRAIN)
-    table = written(folder / "peer.tsv", [f"{a.word}\t{'|'.join(a.morphs)}" for a in train])
-    some = written(folder / "peer.txt", [f"{word}\t{word}" for word in sorted(words[:PEER_WORDS], key=len)])
-    command = [
-        python,
-        Path(__file__).with_name("yoyodyne_timer.py"),
-        table,
-        some,
-        folder / "peer",
-        str(PEER_EPOCHS),
-    ]
-    seconds = json.loads(subprocess.check_output(command).splitlines()[-1])
-    return {"train": len(train) / seconds["epoch"], "segment": PEER_WORDS / seconds["beam"]}
+def _train(
+    bench: Bench, config: morph.TrainConfig, workdir: Path | None, dev_words: int | None = _DEV
+) -> Iterator[Timing]:
+    """The whole run; then an epoch after the first, whose words are counted once for each member."""
+    train, test, clock, models = bench.analysed("train"), bench.analysed("test"), _Clock(), []
+    dev = bench.analysed("dev")[: 0 if config.model == "tagger" else dev_words]
+
+    def learn() -> None:
+        models.append(morph.train(train, config, dev=dev, workdir=workdir))
+
+    whole = timed(f"train {config.model}", COLD, len(train), learn)
+    yield whole._replace(score=peers.accuracy(test, morph.segment(models[0], [a.word for a in test])))
+    if clock.ends[1:]:
+        seconds = statistics.median(end - start for start, end in itertools.pairwise(clock.ends))
+        if config.model == "tagger":
+            share, each = _IN_THREE_FOLDS, arithmetic.tagger_epoch(_network(models[0]), train)
+        else:
+            share, each = 1, arithmetic.ced_epoch(_network(models[0]), train, config.batch)
+        size, operations = round(config.ensemble * share * len(train)), config.ensemble * share * each
+        yield Timing(f"an epoch of {config.model}", WARM, size, seconds, whole.peak_mib, None, operations)
 
 
-def rate(model: morph.Model, words: Sequence[str]) -> float:
-    """Once compiled. Nothing is remembered between calls."""
-    morph.segment(model, [*words[:50], max(words, key=len)])
-    start = time.perf_counter()
-    morph.segment(model, words)
-    return len(words) / (time.perf_counter() - start)
+def _network(model: morph.Model) -> Any:
+    proposer = model.segmenter.proposer
+    return (proposer.networks if model.config.model == "tagger" else proposer).network
 
 
-def paper(words: Sequence[str], folder: Path) -> Iterator[Row]:
-    train, dev, clock = morph.read(TRAIN), morph.read(DEV)[:200], Clock()
-    fused = morph.train(
-        train, morph.TrainConfig(model="ced_lm", epochs=EPOCHS), dev=dev, workdir=folder / "five"
-    )
-    first, *later = (end - start for start, end in itertools.pairwise(clock.times))
-    epoch = statistics.median(later)
-    yield {"what": "cED training, a member", "kind": "train", "words_per_second": 5 * len(train) / epoch}
-    yield {"what": "cED start-up and compilation", "seconds": first - epoch}
-    yield {"what": "cED+LM, five members, beam 12", "kind": "segment", "words_per_second": rate(fused, words)}
-    config = morph.TrainConfig(model="ced", epochs=EPOCHS, ensemble=1)
-    one = morph.train(train, config, dev=dev, workdir=folder / "one", network_from=folder / "five")
-    yield {"what": "cED, one member, beam 12", "kind": "segment", "words_per_second": rate(one, words)}
-    smt = morph.train(train, morph.TrainConfig(model="smt"), dev=dev)
-    yield {"what": "cSMT, beam 12", "kind": "segment", "words_per_second": rate(smt, words)}
+def _train_on_more(bench: Bench, config: morph.TrainConfig, usual: int) -> Iterator[Timing]:
+    examples, dev = enlarged(bench.analysed("train"), 10 * usual), bench.analysed("dev")[:_DEV]
+    what = f"train {config.model}, briefly"
+    for how, size in [(COLD, 10), (WARM, 10), (COLD, usual), (COLD, 10 * usual)]:
+        yield timed(what, how, size, lambda some: morph.train(some, config, dev=dev), examples[:size])
 
 
-def default(words: Sequence[str], folder: Path) -> Iterator[Row]:
-    workdir, cache = f"--workdir={folder / 'tagger'}", {"JAX_COMPILATION_CACHE_DIR": str(folder / "compiled")}
-    yield {"what": "morph train", **cost([*MORPH, "train", f"--data={TRAIN}", workdir], **cache)._asdict()}
-    yield {
-        "what": "tagger",
-        "kind": "segment",
-        "words_per_second": rate(morph.load(folder / "tagger"), words),
-    }
-    yield {"what": "import jax", **cost([sys.executable, "-c", "import jax"])._asdict()}
-    cache = {"JAX_COMPILATION_CACHE_DIR": str(folder / "compiled anew")}
-    for what, some in {
-        "10 words, cold": words[:10],
-        "10 words, warm": words[:10],
-        "all the words": words,
-    }.items():
-        spent = cost([*MORPH, "segment", workdir], written(folder / "words.txt", some), **cache)
-        yield {"what": f"morph segment, {what}", **spent._asdict()}
+def _segment(bench: Bench, name: str, workdir: Path) -> Iterator[Timing]:
+    """The test words, which are real and new, are set beside the peer and the machine's peak."""
+    usual = bench.usual(_NEW)
+    test = bench.analysed("test")[:usual]
+    words = [a.word for a in enlarged(test, 11 * usual)]
+    peer = peers.yoyodyne(bench, 1)[1] if bench.yoyodyne else None
+    yield from [peer] if peer and name in ("tagger", "ced_lm") else []
+    [operations] = isolated(_search_operations, workdir, test) if name != "smt" else [None]
+    for timing in segmenting.in_python(name, workdir, words):
+        usually = timing.how == WARM and timing.size == usual
+        yield timing._replace(operations=operations).beside(peer) if usually else timing
+    yield from segmenting.by_command(bench, name, workdir, [analysis.word for analysis in test])
 
 
-def stream(words: Sequence[str], folder: Path) -> Iterator[Row]:
-    """Distinct words, through the cheapest search, for their memory."""
-    halves = [sorted({word[cut] for word in words}) for cut in (slice(5), slice(-5, None))]
-    distinct = dict.fromkeys(map("".join, itertools.islice(itertools.product(*halves), 1_100_000)))
-    for count in (100_000, 1_000_000):
-        source = written(folder / "many.txt", list(distinct)[:count])
-        spent = cost([*MORPH, "segment", f"--workdir={folder / 'one'}", "--beam=1"], source)
-        yield {"what": f"morph segment, {count} distinct words, one cED, beam 1", **spent._asdict()}
-
-
-PARTS = {part.__name__: part for part in (paper, default, stream)}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--yoyodyne", metavar="PATH", help="its Python")
-    parser.add_argument("--parts", default=",".join(PARTS), help="default: %(default)s; stream needs paper")
-    parser.add_argument("--results", type=Path, default=RESULTS, help="the folder for the CSV file")
-    parser.add_argument("--words", type=int, default=5000, help="new words to segment")
-    flags, seen = parser.parse_args(), morph.read(TRAIN).words
-    common = morph.read(f"wordfreq:en:{10 * flags.words}").words
-    words = [word for word in common if word.isalpha() and len(word) > 6 and word not in seen][: flags.words]
-    with tempfile.TemporaryDirectory() as temporary:
-        peer = peer_rates(flags.yoyodyne, words, Path(temporary)) if flags.yoyodyne else {}
-        rows = [
-            {"what": f"yoyodyne, {kind}", "kind": kind, "words_per_second": n} for kind, n in peer.items()
-        ]
-        rows += [row for part in flags.parts.split(",") for row in PARTS[part](words, Path(temporary))]
-    for row in rows:
-        if (kind := row.pop("kind", None)) in peer:
-            row["ratio"] = row["words_per_second"] / peer[kind]
-    write_csv(flags.results / "supervised_speed.csv", [row | {"on": devices.describe()} for row in rows])
-
-
-if __name__ == "__main__":
-    main()
+def _search_operations(workdir: Path, gold: list[morph.Analysis]) -> Iterator[float]:
+    model = morph.load(workdir)
+    count = arithmetic.tagger_search if model.config.model == "tagger" else arithmetic.ced_search
+    yield model.config.ensemble * count(_network(model), gold, model.config.beam)

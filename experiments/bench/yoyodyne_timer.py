@@ -1,8 +1,10 @@
 """Times yoyodyne's attentive GRU at the 2017 paper's sizes. Run by yoyodyne's own Python.
 
-Arguments: a training file, a file of words, a scratch folder, and epochs. Prints seconds, as JSON.
+Arguments: a training file, words to decode greedily after each epoch, words for a last beam search, a scratch
+folder, and epochs. Prints seconds and analyses, as JSON.
 """
 
+import copy
 import functools
 import json
 import sys
@@ -14,8 +16,8 @@ from yoyodyne import data, models
 from yoyodyne.models import modules
 
 
-def main(train: str, words: str, folder: str, epochs: str) -> None:
-    files = data.DataModule(model_dir=folder, train=train, predict=words, batch_size=20, max_target_length=48)
+def main(train: str, greedy: str, searched: str, folder: str, epochs: str) -> None:
+    files = data.DataModule(model_dir=folder, train=train, batch_size=20, max_target_length=48)
     model = models.SoftAttentionGRUModel(
         source_encoder=modules.GRUEncoder(embedding_size=300, hidden_size=100, dropout=0.0),
         embedding_size=300,
@@ -26,19 +28,28 @@ def main(train: str, words: str, folder: str, epochs: str) -> None:
         target_vocab_size=files.target_vocab_size,
         vocab_size=files.vocab_size,
     )
-    starts = []
-    clock = lightning.pytorch.callbacks.LambdaCallback(
-        on_train_epoch_start=lambda *_: starts.append(time.perf_counter()),
-        on_train_end=lambda *_: starts.append(time.perf_counter()),
-    )
+    times, weights = [], []
+
+    def note(*_: object) -> None:
+        times.append(time.perf_counter())
+        weights.append(copy.deepcopy(model.state_dict()))
+
+    clock = lightning.pytorch.callbacks.LambdaCallback(on_train_start=note, on_train_epoch_end=note)
     quiet = dict.fromkeys(
         ("logger", "enable_checkpointing", "enable_progress_bar", "enable_model_summary"), False
     )
     trainer = lightning.Trainer(max_epochs=int(epochs), callbacks=[clock], limit_val_batches=0, **quiet)
     trainer.fit(model, files.train_dataloader())
-    model.beam_width, start = 12, time.perf_counter()
+    analyses, decode = [], data.Mapper(files.index).decode_target
+    files.predict = greedy
+    for state in weights[1:]:
+        model.load_state_dict(state)
+        batches = trainer.predict(model, files.predict_dataloader())
+        analyses.append(["".join(decode(row)).split("|") for batch in batches for row in batch])
+    files.predict, model.beam_width, start = searched, 12, time.perf_counter()
     trainer.predict(model, files.predict_dataloader())
-    print(json.dumps({"epoch": starts[-1] - starts[-2], "beam": time.perf_counter() - start}))
+    ends = [end - times[0] for end in times[1:]]
+    print(json.dumps({"ends": ends, "analyses": analyses, "beam": time.perf_counter() - start}))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,83 @@
+"""The project's goals for speed, each beside what was measured."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from experiments.bench.measuring import COMMAND_COLD, COMMAND_WARM, WARM
+from experiments.bench.unsupervised import GRAMMAR
+
+Rows = Sequence[Mapping[str, str]]  # as the CSV file has them
+Figures = list[tuple[float, str]]  # each with what it is of
+
+_PAPERS_GRAMMARS = ("sweep PrStSu", "sweep Morph", "sweep Simple")
+
+
+def _column(rows: Rows, name: str, what: str, how: str) -> list[float]:
+    """From the smallest input to the largest."""
+    return [float(row[name]) for row in rows if (row["what"], row["how"]) == (what, how) and row[name]]
+
+
+def _without_jax(rows: Rows) -> Figures:
+    starts = [(float(row["seconds"]), row["what"]) for row in rows if row["part"] == "start"]
+    return starts + [
+        (seconds, "evaluate") for seconds in _column(rows, "seconds", "evaluate", COMMAND_WARM)[:2]
+    ]
+
+
+def _after_import(rows: Rows) -> Figures:
+    ten = [row for row in rows if row["what"].startswith("segment") and row["how"] == COMMAND_WARM]
+    return [
+        (float(row["seconds"]) - importing, row["what"])
+        for importing in _column(rows, "seconds", "import jax", COMMAND_WARM)
+        for row in ten
+        if row["size"] == "10"
+    ]
+
+
+def _times_peer(what: str, how: str = WARM) -> Callable[[Rows], Figures]:
+    return lambda rows: [(ratio, "") for ratio in _column(rows, "times_peer", what, how)]
+
+
+def _other_grammars(rows: Rows) -> Figures:
+    return [
+        (float(row["seconds"]) / seconds, row["what"])
+        for seconds in _column(rows, "seconds", f"sweep {GRAMMAR}", WARM)
+        for row in rows
+        if row["what"].startswith(_PAPERS_GRAMMARS) and row["what"] != f"sweep {GRAMMAR}"
+    ]
+
+
+def _tenfold(name: str) -> Callable[[Rows], Figures]:
+    def ratios(rows: Rows) -> Figures:
+        figures = {(row["what"], row["how"], int(row["size"])): float(row[name]) for row in rows}
+        return [
+            (figures[what, how, 10 * size] / figure, what)
+            for (what, how, size), figure in figures.items()
+            if size > 10 and figure and (what, how, 10 * size) in figures
+        ]
+
+    return ratios
+
+
+_GOALS: list[tuple[str, str, float, Callable[[Rows], Figures]]] = [
+    ("--help, evaluate or a mistyped flag: seconds", "at most", 0.5, _without_jax),
+    ("segment on 10 words, warm: seconds beyond importing JAX", "at most", 1.5, _after_import),
+    ("cED training: times yoyodyne", "at least", 10, _times_peer("an epoch of ced_lm")),
+    ("cED+LM, five members, beam 12: times yoyodyne's one", "at least", 10, _times_peer("segment ced_lm")),
+    ("The tagger on new words: times yoyodyne's beam search", "at least", 100, _times_peer("segment tagger")),
+    (f"A sweep of {GRAMMAR}: times py-cfg", "at least", 40, _times_peer(f"sweep {GRAMMAR}")),
+    ("A sweep of the paper's other grammars: times as long", "at most", 3, _other_grammars),
+    ("The default induce: times Morfessor", "at least", 1, _times_peer("induce", COMMAND_COLD)),
+    ("Ten times the input: times the time", "at most", 12, _tenfold("seconds")),
+    ("Ten times the input: times the memory", "at most", 10, _tenfold("peak_mib")),
+]
+
+
+def table(rows: Rows) -> Iterator[str]:
+    """In Markdown. Where a goal covers several figures, the worst stands for them."""
+    yield from ("| | Goal | Measured | Met |", "|---|---|---|---|")
+    for name, bound, goal, measure in _GOALS:
+        figures = sorted(measure(rows), reverse=bound == "at most")
+        met = sum(figure <= goal if bound == "at most" else figure >= goal for figure, _ in figures)
+        worst = [f"{figure:.3g}" + f" ({what})" * bool(what) for figure, what in figures[:1]]
+        verdict = "yes" if met == len(figures) else f"{met} of {len(figures)}" if met else "no"
+        yield f"| {name} | {bound} {goal} | " + (f"{worst[0]} | {verdict} |" if worst else "not measured | |")

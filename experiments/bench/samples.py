@@ -1,0 +1,87 @@
+"""The same analyses in each format that morph reads."""
+
+import gzip
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from xml.sax.saxutils import escape
+
+from morph import Analysis
+
+Writer = Callable[[Path, Sequence[Analysis]], Path]  # is given a folder, and gives what to read
+
+
+def _lines(line: Callable[..., str], head: str = "", tail: str = "", words: int = 1) -> Writer:
+    """`line` takes this many `words`."""
+
+    def write(folder: Path, analyses: Sequence[Analysis]) -> Path:
+        body = (f"{line(*analyses[start : start + words])}\n" for start in range(0, len(analyses), words))
+        (folder / "sample").write_text(head + "".join(body) + tail, "utf-8")
+        return folder / "sample"
+
+    return write
+
+
+def _tagged(tag: str, between: str = " ") -> Writer:
+    return _lines(lambda a: f"{a.word}\t{between.join(morph + tag for morph in a.morphs)}")
+
+
+def _tiers(sentence: Sequence[Analysis]) -> tuple[str, str]:
+    return " ".join(a.word for a in sentence), " ".join("-".join(a.morphs) for a in sentence)
+
+
+def _phrase(*sentence: Analysis) -> str:
+    item = '<item type="txt">{}</item>'.format
+    morphs = ["".join(f"<morph>{item(escape(morph))}</morph>" for morph in a.morphs) for a in sentence]
+    pairs = zip(sentence, morphs, strict=True)
+    words = "".join(f"<word>{item(escape(a.word))}<morphemes>{own}</morphemes></word>" for a, own in pairs)
+    return f"<phrase><words>{words}</words></phrase>"
+
+
+def _cldf(folder: Path, analyses: Sequence[Analysis]) -> Path:
+    _lines(lambda *sentence: ",".join(_tiers(sentence)), "Primary_Text,Analyzed_Word\n", words=10)(
+        folder, analyses
+    )
+    names = {"Primary_Text": "#primaryText", "Analyzed_Word": "#analyzedWord"}
+    schema = {"columns": [{"name": name, "propertyUrl": url} for name, url in names.items()]}
+    table = {"url": "sample", "dc:conformsTo": "#ExampleTable", "tableSchema": schema}
+    (folder / "metadata.json").write_text(json.dumps({"tables": [table]}), "utf-8")
+    return folder
+
+
+def _xlsx(folder: Path, analyses: Sequence[Analysis]) -> Path:
+    import openpyxl
+
+    sheet = (book := openpyxl.Workbook(write_only=True)).create_sheet()
+    for analysis in analyses:
+        sheet.append([analysis.word, " ".join(analysis.morphs)])
+    book.save(folder / "sample.xlsx")
+    return folder / "sample.xlsx"
+
+
+def _gzip(folder: Path, analyses: Sequence[Analysis]) -> Path:
+    path = _tagged("")(folder, analyses)
+    path.write_bytes(gzip.compress(path.read_bytes()))
+    return path
+
+
+ANALYSED: dict[str, Writer] = {
+    "table": _tagged(""),
+    "gzip": _gzip,
+    "csv": _lines(lambda a: f"{a.word},{'-'.join(a.morphs)}", "word,analysis\n"),
+    "jsonl": _lines(lambda a: json.dumps({"word": a.word, "morphs": a.morphs})),
+    "xlsx": _xlsx,
+    "toolbox": _lines(lambda *sentence: "\\tx {}\n\\mb {}\n".format(*_tiers(sentence)), words=10),
+    "flextext": _lines(_phrase, "<document>", "</document>", words=10),
+    "cldf": _cldf,
+    "labels": _tagged("_N"),
+    "morphochallenge": _tagged(":N"),
+    "chipmunk": _tagged(":ROOT"),
+    "ukwabelana": _tagged("<nr>", between=""),
+    "farasa": _lines(lambda a: f"{'+'.join(a.morphs)}\tNOUN", "refTok(Farasa)\trefPOS(Farasa)\n"),
+}
+WRITERS = ANALYSED | {
+    "words": _lines(lambda a: f"{len(a.word)} {a.word}"),
+    "text": _lines(lambda *sentence: f"{_tiers(sentence)[0]}.", words=10),
+    "hunspell": _lines(lambda a: f"{a.word}/AB", "1\n"),
+}
