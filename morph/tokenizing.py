@@ -144,10 +144,10 @@ def _utf8(text: str) -> bytes:
 
 
 def tokenizer(model: Model, vocab_size: int, words: Words | None = None) -> Tokenizer:
-    """A tokenizer of at most `vocab_size` ids that cuts words as `model` does.
+    """A tokenizer of at most `vocab_size` ids that cuts `words` as `model` does, and others by analogy.
 
     `words`, such as `morph.read("corpus.txt")`, are those of the text to be tokenized: their counts choose
-    the pieces, and they get exactly the model's cuts. By default they are the model's own examples.
+    the pieces. By default they are the model's own examples.
     """
     if vocab_size < FIRST_PIECE:
         raise UserError(f"vocab_size must be at least {FIRST_PIECE}, for the padding and the 256 bytes.")
