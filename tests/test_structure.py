@@ -68,7 +68,7 @@ import jax, jax._src.xla_bridge
 before = dict(jax.config.values)
 import morph
 [getattr(morph, name) for name in morph.__all__]
-import morph.supervised.tagger, morph.supervised.ced, morph.supervised.smt
+import morph.supervised.tagger.learning, morph.supervised.ced.learning, morph.supervised.smt.learning
 changed = [name for name, value in before.items() if jax.config.values[name] != value]
 print(changed, jax._src.xla_bridge.backends_are_initialized())
 """

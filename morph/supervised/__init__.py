@@ -16,11 +16,10 @@ def learn(
     lessons: Lessons, config: TrainConfig, journal: Journal
 ) -> tuple[SupervisedSegmenter, dict[str, float]]:
     """A segmenter, with its held-out scores and its weights."""
-    weighed = _family(config).learn(lessons, config, journal)
+    weighed = _module(config, "learning").learn(lessons, config, journal)
     calibration, scores = weighing.calibrate(weighed)
-    memory = (
-        Memory.of(lessons.train) if config.model == "tagger" else Memory()
-    )  # the paper's models have none
+    # The paper's models have no memory.
+    memory = Memory.of(lessons.train) if config.model == "tagger" else Memory()
     roles = Roles.of(lessons.train)
     segmenter = SupervisedSegmenter(config, weighed.proposer, weighed.weights, calibration, memory, roles)
     weights = zip(segmenter.components, weighed.weights.tolist(), strict=True)
@@ -28,9 +27,10 @@ def learn(
 
 
 def restore(state: Tree, config: TrainConfig) -> SupervisedSegmenter:
-    return SupervisedSegmenter.from_state(state, config, _family(config).restore(state["proposer"], config))
+    proposer = _module(config, "proposer").restore(state["proposer"], config)
+    return SupervisedSegmenter.from_state(state, config, proposer)
 
 
-def _family(config: TrainConfig) -> ModuleType:
-    """A package with `learn` and `restore`."""
-    return importlib.import_module(f"morph.supervised.{config.model.removesuffix('_lm')}")
+def _module(config: TrainConfig, name: str) -> ModuleType:
+    """Imported on demand, so that segmenting waits for no other model and no optimiser."""
+    return importlib.import_module(f"morph.supervised.{config.model.removesuffix('_lm')}.{name}")

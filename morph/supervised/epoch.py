@@ -16,21 +16,10 @@ import optax
 from jaxtyping import Array, Float, Int, PRNGKeyArray, PyTree, UInt32
 
 from morph.ngram.trie import AnyArray
+from morph.supervised.examples import Examples
 
 KeyData = UInt32[AnyArray, "2"]
 _AVERAGING = 6  # update t of n has weight (t / n) ** this in the averaged parameters
-
-
-class Examples(NamedTuple):
-    source: Int[AnyArray, "words source"]
-    source_length: Int[AnyArray, "words"]
-    target: Int[AnyArray, "words target"]
-    target_length: Int[AnyArray, "words"]
-
-    def take(self, rows: Int[Array, "batch"], source_width: int, target_width: int) -> "Examples":
-        """Row -1 is padding, and counts for nothing."""
-        source, target = self.source[rows, :source_width], self.target[rows, :target_width]
-        return Examples(source, self.source_length[rows], target, self.target_length[rows] * (rows >= 0))
 
 
 @jax.tree_util.register_static

@@ -11,10 +11,11 @@ from jaxtyping import Float, Int, PyTree
 
 from morph import devices
 from morph.config.train import TrainConfig
-from morph.data.batches import length_buckets, padded
+from morph.data.batches import length_buckets
 from morph.journal import Journal
 from morph.supervised import epoch
-from morph.supervised.epoch import Examples, Member, Recipe, Schedule
+from morph.supervised.epoch import Member, Recipe, Schedule
+from morph.supervised.examples import Examples
 
 Rows = Int[np.ndarray, "rows"]
 _BUCKET_PRICE = 8000  # a bucket costs seconds to compile: about what this much padding costs in a run
@@ -161,8 +162,3 @@ def _assess(
 
 def _key(*entropy: int) -> epoch.KeyData:
     return np.random.SeedSequence(entropy).generate_state(2)
-
-
-def examples_of(sources: Sequence[Sequence[int]], targets: Sequence[Sequence[int]]) -> Examples:
-    source, target = (padded(rows, (len(rows), max(map(len, rows)))) for rows in (sources, targets))
-    return Examples(*source, *target)

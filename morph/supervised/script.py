@@ -63,5 +63,5 @@ class Script:
         least, unseen = max(1, len(word) - self.shortfall), self.unseen(word)
         if unseen and len(unseen) == len(self.letters(word)):
             return []  # a word in another script, of which the model knows nothing
-        whole = [morphs for morphs in analyses if sum(map(len, morphs)) >= least]
-        return [morphs for morphs in whole if not unseen or self.unseen(BOUNDARY.join(morphs)) == unseen]
+        whole = [morphs for morphs in analyses if len("".join(morphs)) >= least]
+        return [m for m in whole if self.unseen(BOUNDARY.join(m)) == unseen] if unseen else whole

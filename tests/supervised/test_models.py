@@ -10,7 +10,7 @@ from morph.data.batches import padded
 from morph.ngram import kneser_ney, lookup
 from morph.supervised import epoch
 from morph.supervised.smt import decoder, phrases
-from morph.supervised.smt import proposer as smt
+from morph.supervised.smt import learning as smt
 from morph.supervised.tagger import network
 
 every_model = pytest.mark.parametrize("kind", ["tagger", "ced_lm", "smt"])

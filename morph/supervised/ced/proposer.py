@@ -1,4 +1,4 @@
-"""Trains cED and cED+LM, and runs them on strings."""
+"""Runs cED and cED+LM on strings."""
 
 import dataclasses
 import functools
@@ -10,31 +10,30 @@ from jaxtyping import PyTree
 from morph.config.train import TrainConfig
 from morph.data.alignment import BOUNDARY
 from morph.data.alphabet import UNKNOWN
-from morph.journal import Journal, Tree
+from morph.journal import Tree
 from morph.ngram import kneser_ney
 from morph.search.beam import END
-from morph.supervised import lessons, loop, weighing
 from morph.supervised.candidates import Candidates, Weights, best_faithful, search
 from morph.supervised.ced import fusion
 from morph.supervised.ced.network import EncoderDecoder
-from morph.supervised.epoch import Examples
-from morph.supervised.lessons import Lessons, Morphs, Pair
+from morph.supervised.examples import Examples
+from morph.supervised.lessons import Morphs, Pair
 from morph.supervised.script import BOUNDARY_ID, Script
 
 _COMPONENTS = ("network", "lm", "length")
-_START, _LOWEST = np.array([1, 0.2, 1]), np.zeros(3)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Ensemble:
     config: TrainConfig
     script: Script
-    members: PyTree  # their parameters, stacked
     ngrams: kneser_ney.NgramModel
+    members: PyTree = None  # their parameters, stacked
 
     @property
     def network(self) -> EncoderDecoder:
-        return _network(self.script, self.config)
+        config, symbols = self.config, self.script.alphabet.size
+        return EncoderDecoder(symbols, config.embedding, config.hidden, config.init, config.dropout)
 
     @functools.cached_property
     def lm(self) -> fusion.MorphemeLM:
@@ -86,7 +85,9 @@ class Ensemble:
 
     def examples(self, pairs: Sequence[Pair]) -> Examples:
         """For `epoch.loss`."""
-        return _examples(self.script, pairs)
+        encode = self.script.encode
+        targets = [[s for morph in morphs for s in (BOUNDARY_ID, *encode(morph))][1:] for _, morphs in pairs]
+        return Examples.of([encode(word) for word, _ in pairs], [[*target, END] for target in targets])
 
     def state(self) -> Tree:
         return {"script": dataclasses.asdict(self.script), "members": self.members, "ngrams": self.ngrams}
@@ -94,31 +95,5 @@ class Ensemble:
 
 def restore(state: Tree, config: TrainConfig) -> Ensemble:
     return Ensemble(
-        config, Script(**state["script"]), state["members"], kneser_ney.NgramModel(*state["ngrams"])
-    )
-
-
-def learn(data: Lessons, config: TrainConfig, journal: Journal) -> weighing.Weighed:
-    data = lessons.with_dev(data, config.seed)
-    train, dev = lessons.pairs(data.train, config.regime), lessons.pairs(data.dev, config.regime)
-    script, rows = Script.of(train), np.arange(len(train) + len(dev))
-    course = loop.prepare(_network(script, config), _examples(script, train + dev), config)
-    epochs = loop.epochs_for(config, len(train))
-    pools, held_out = [rows[: len(train)]], [rows[len(train) :]]
-    trained = loop.train(journal, "network", course, loop.start(course), epochs, pools, held_out)
-    ngrams = kneser_ney.estimate((morphs for _, morphs in train), max(config.lm_order, 1))
-    ensemble = Ensemble(config, script, loop.stacked(trained.kept), ngrams)
-    return weighing.by_mert(journal, ensemble, config, data, _START[ensemble.used], _LOWEST[ensemble.used])
-
-
-def _network(script: Script, config: TrainConfig) -> EncoderDecoder:
-    return EncoderDecoder(script.alphabet.size, config.embedding, config.hidden, config.init, config.dropout)
-
-
-def _examples(script: Script, pairs: Sequence[Pair]) -> Examples:
-    targets = [
-        [s for morph in morphs for s in (BOUNDARY_ID, *script.encode(morph))][1:] for _, morphs in pairs
-    ]
-    return loop.examples_of(
-        [script.encode(word) for word, _ in pairs], [[*target, END] for target in targets]
+        config, Script(**state["script"]), kneser_ney.NgramModel(*state["ngrams"]), state["members"]
     )

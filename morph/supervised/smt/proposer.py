@@ -1,29 +1,20 @@
-"""Trains cSMT, and runs it on strings."""
+"""Runs cSMT on strings."""
 
 import dataclasses
 import functools
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from morph.config.train import TrainConfig
-from morph.data.alignment import BOUNDARY, align
-from morph.journal import Journal, Tree
-from morph.ngram import kneser_ney, lookup, trie
-from morph.ngram.kneser_ney import UNSEEN
-from morph.ngram.trie import MISSING
-from morph.supervised import lessons, weighing
+from morph.journal import Tree
+from morph.ngram import lookup, trie
 from morph.supervised.candidates import Candidates, Weights, best_faithful, search
-from morph.supervised.lessons import Lessons, Morphs
+from morph.supervised.lessons import Morphs
 from morph.supervised.script import BOUNDARY_ID, Script
-from morph.supervised.smt import decoder, phrases
-from morph.supervised.smt.phrases import Link, Phrase
+from morph.supervised.smt import decoder
 
-_START = np.array([1, 2, 0.4, 0.4, 0.4, 0.4, 0.4])  # Moses's, over its LM weight
-_OPTIONS = 15  # links tried for a letter, the commonest
-_LONGEST_WRITTEN = 6  # by a link
-_ANY = "\0"  # stands for a letter that no training word has, and is linked to itself
+ANY = "\0"  # stands for a letter that no training word has, and is linked to itself
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -46,7 +37,7 @@ class Translator:
     def _write(self, source: Sequence[int], letters: Sequence[str], options: Sequence[int]) -> Morphs:
         chosen = zip(source, letters, options, strict=False)
         return tuple(
-            "".join(self.written[s][option].replace(_ANY, letter) for s, letter, option in chosen).split()
+            "".join(self.written[s][option].replace(ANY, letter) for s, letter, option in chosen).split()
         )
 
     def state(self) -> Tree:
@@ -57,51 +48,3 @@ def restore(state: Tree, config: TrainConfig) -> Translator:
     options, tokens, [edges], scores, ([ngrams], *lm) = state["tables"]
     tables = decoder.Tables(options, tokens, trie.Trie(edges), scores, lookup.Tables(trie.Trie(ngrams), *lm))
     return Translator(Script(**state["script"]), state["written"], tables)
-
-
-def learn(data: Lessons, config: TrainConfig, journal: Journal) -> weighing.Weighed:
-    data = lessons.with_dev(data, config.seed)
-    counts = Counter(lessons.pairs(data.train, config.regime))
-    script = Script.of(counts)
-    aligned = {_links(script, *pair): count for pair, count in counts.items()}
-    targets = [
-        [letter for _, written in links for letter in written] for links in Counter(aligned).elements()
-    ]
-    learned = translator(script, aligned, kneser_ney.estimate(targets, max(config.lm_order, 1)))
-    return weighing.by_mert(journal, learned, config, data, _START, np.full(len(_START), -np.inf))
-
-
-def _links(script: Script, word: str, morphs: Morphs) -> Phrase:
-    """BOUNDARY stands for the place before the first letter."""
-    letters = script.letters(word)
-    entries = align(letters, [script.letters(morph) for morph in morphs])
-    return tuple(zip([BOUNDARY, *letters], map(tuple, entries), strict=True))
-
-
-def translator(script: Script, aligned: Mapping[Phrase, int], lm: kneser_ney.NgramModel) -> Translator:
-    seen = Counter(link for links in aligned for link in links if len(link[1]) <= _LONGEST_WRITTEN)
-    by_letter: dict[str, list[Link]] = defaultdict(list)
-    for link, _ in seen.most_common():
-        by_letter[link[0]].append(link)
-    copy = (_ANY, (_ANY,))
-    offers = [by_letter[letter][:_OPTIONS] or [copy] for letter in (_ANY, *script.symbols)]
-    ids = {
-        link: index for index, link in enumerate(dict.fromkeys(link for links in offers for link in links))
-    }
-    table = phrases.phrase_table(aligned) | {(copy,): (0.0,) * len(phrases.SCORES)}
-    usable = [phrase for phrase in table if all(link in ids for link in phrase)]
-    phrase_trie, nodes = trie.from_sequences([ids[link] for link in phrase] for phrase in usable)
-    scores = np.zeros((len(phrase_trie.edges) + 1, len(phrases.SCORES) + 1), np.float32)
-    scores[nodes] = [(*table[phrase], 1) for phrase in usable]
-    token_ids = lm.token_ids()
-    options = _table([[MISSING, *(ids[link] for link in links)] for links in offers])
-    tokens = _table([*([token_ids.get(letter, UNSEEN) for letter in written] for _, written in ids), []])
-    written = [["", *("".join(link[1]) for link in links)] for links in offers]
-    return Translator(
-        script, written, decoder.Tables(options, tokens, phrase_trie, scores, lookup.tables(lm))
-    )
-
-
-def _table(rows: Sequence[Sequence[int]]) -> np.ndarray:
-    width = max(map(len, rows))
-    return np.array([[*row, *[MISSING] * (width - len(row))] for row in rows], np.int32)

@@ -3,7 +3,9 @@
 import bisect
 import functools
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from itertools import chain, combinations
+from operator import ne
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -69,21 +71,20 @@ class Lexicon:
         self.analysis_starts = Table.of(paired(words.first(SHARED), written.first(SHARED)))
         self.analysis_ends = Table.of(paired(words.last(SHARED), written.last(SHARED)))
 
-    def near(self, morph: str) -> Iterator[str]:
+    def near(self, morph: str) -> list[str]:
         """Known morphemes that differ from `morph` by a letter more, a letter less or a letter changed."""
-        by_gap = self._by_gap
-        for place in range(len(morph) + 1):
-            before, after = morph[:place], morph[place + 1 :]
-            yield from by_gap.get((before, morph[place:]), ())
-            if place < len(morph):
-                yield from by_gap.get((before, after), ())
-                if before + after in self.counts:
-                    yield before + after
+        alike = chain.from_iterable(filter(None, map(self._by_remnant.get, _remnants(morph))))
+        return [x for x in dict.fromkeys(alike) if len(x) != len(morph) or sum(map(ne, x, morph)) == 1]
 
     @functools.cached_property
-    def _by_gap(self) -> dict[tuple[str, str], list[str]]:
+    def _by_remnant(self) -> dict[str, list[str]]:
         index = defaultdict(list)
         for morph in self.counts:
-            for place in range(len(morph)):
-                index[morph[:place], morph[place + 1 :]].append(morph)
+            for remnant in _remnants(morph):
+                index[remnant].append(morph)
         return index
+
+
+def _remnants(morph: str) -> tuple[str, ...]:
+    """It, whole and without each of its letters."""
+    return morph, *map("".join, combinations(morph, len(morph) - 1))

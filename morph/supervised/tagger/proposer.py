@@ -9,10 +9,9 @@ from jaxtyping import Float, PyTree
 
 from morph.config.train import TrainConfig
 from morph.journal import Tree
-from morph.supervised import loop
 from morph.supervised.candidates import Candidates, Weights, search
 from morph.supervised.edits import COPY, Edits, labels_of
-from morph.supervised.epoch import Examples
+from morph.supervised.examples import Examples
 from morph.supervised.lessons import Morphs, Pair
 from morph.supervised.script import BOUNDARY_ID, Script
 from morph.supervised.tagger import evidence, network, repairs
@@ -40,7 +39,7 @@ class Networks:
     def examples(self, pairs: Sequence[Pair], labelled: Sequence[Sequence[str]] = ()) -> Examples:
         """For `epoch.loss`."""
         targets = map(self.edits.encode, labelled or [labels_of(self.script, pair) for pair in pairs])
-        return loop.examples_of([self.source(word) for word, _ in pairs], list(targets))
+        return Examples.of([self.source(word) for word, _ in pairs], list(targets))
 
     def log_probs(self, words: Sequence[str], beam: int) -> Iterator[tuple[str, dict[Morphs, float]]]:
         """Each word, in any order, with its best analyses. One that several labellings give has their sum."""

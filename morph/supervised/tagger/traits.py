@@ -3,6 +3,8 @@
 A trait is a small number or a hash. Counts fall in doubling bands, and lengths are capped.
 """
 
+import itertools
+import operator
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -28,18 +30,17 @@ class Layout(NamedTuple):
 
     @classmethod
     def of(cls, candidates: Candidates) -> "Layout":
-        ids: dict[str, int] = {}
-        morph = [ids.setdefault(morph, len(ids)) for morphs in candidates.morphs for morph in morphs]
-        pairs = zip(
-            map(candidates.words.__getitem__, candidates.owners.tolist()), candidates.morphs, strict=True
-        )
+        uses = list(itertools.chain.from_iterable(candidates.morphs))
+        ids = dict(zip(dict.fromkeys(uses), itertools.count()))
+        row = np.repeat(np.arange(len(candidates.morphs)), list(map(len, candidates.morphs)))
+        words = map(candidates.words.__getitem__, candidates.owners[row].tolist())
         return cls(
             Strings.of(candidates.words).take(candidates.owners),
             Strings.of(list(map(" ".join, candidates.morphs))),
             list(ids),
-            np.array(morph, int),
-            np.repeat(np.arange(len(candidates.morphs)), list(map(len, candidates.morphs))),
-            np.array([morph in word for word, morphs in pairs for morph in morphs], int),
+            np.fromiter(map(ids.__getitem__, uses), int),
+            row,
+            np.fromiter(map(operator.contains, words, uses), int),
         )
 
     def total(self, values: Float[np.ndarray, "uses"]) -> Float[np.ndarray, "candidates"]:

@@ -1,0 +1,28 @@
+"""Trains cED's networks, and weighs them against the language model and the length term."""
+
+import dataclasses
+
+import numpy as np
+
+from morph.config.train import TrainConfig
+from morph.journal import Journal
+from morph.ngram import kneser_ney
+from morph.supervised import lessons, loop, weighing
+from morph.supervised.ced.proposer import Ensemble
+from morph.supervised.lessons import Lessons
+from morph.supervised.script import Script
+
+_START, _LOWEST = np.array([1, 0.2, 1]), np.zeros(3)
+
+
+def learn(data: Lessons, config: TrainConfig, journal: Journal) -> weighing.Weighed:
+    data = lessons.with_dev(data, config.seed)
+    train, dev = lessons.pairs(data.train, config.regime), lessons.pairs(data.dev, config.regime)
+    ngrams = kneser_ney.estimate((morphs for _, morphs in train), max(config.lm_order, 1))
+    blank = Ensemble(config, Script.of(train), ngrams)
+    course = loop.prepare(blank.network, blank.examples(train + dev), config)
+    pool, held_out = np.split(np.arange(len(train) + len(dev)), [len(train)])
+    epochs = loop.epochs_for(config, len(train))
+    trained = loop.train(journal, "network", course, loop.start(course), epochs, [pool], [held_out])
+    ensemble = dataclasses.replace(blank, members=loop.stacked(trained.kept))
+    return weighing.by_mert(journal, ensemble, config, data, _START[ensemble.used], _LOWEST[ensemble.used])
