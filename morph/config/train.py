@@ -20,6 +20,7 @@ _PAPER = {
     "early_stopping": True,
     "averaging": False,
     "lm_order": 3,
+    "beam": 12,
 }
 _TAGGER = _PAPER | {
     "regime": "types",
@@ -34,12 +35,13 @@ _TAGGER = _PAPER | {
     "dropout": 0.25,
     "early_stopping": False,
     "averaging": True,
+    "beam": 8,
 }
 _DEFAULTS: dict[str, dict[str, Any]] = {
     "tagger": _TAGGER,
     "ced_lm": _PAPER,
     "ced": _PAPER,
-    "smt": _PAPER | {"lm_order": 5},
+    "smt": _PAPER | {"lm_order": 7},
 }
 
 
@@ -77,7 +79,7 @@ class TrainConfig(Settings):
     length_term: str = _fusion("word", "Where ced_lm scores length.", choices=("word", "morpheme", "none"))
     synchronise: bool = _fusion(True, "Fuse ced_lm's scores during the search, not after it.")
     scorer: tuple[str, ...] = _fusion((), "A feature of your own, as module:function.", repeated=True)
-    beam: int = setting(12, "Hypotheses kept in the search.", stage="decoding", minimum=1, maximum=256)
+    beam: int = setting(None, "Hypotheses kept in the search.", stage="decoding", minimum=1, maximum=256)
 
     def __post_init__(self) -> None:
         for name, default in _DEFAULTS.get(self.model, {}).items():

@@ -6,7 +6,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from jaxtyping import Int
 
-_WIDTHS = np.array([16, 32, 144, 1040])  # a word within the limit, with a start symbol, and with free marks
+_WIDTHS = np.array(
+    [12, 16, 32, 144, 1040]
+)  # a word within the limit, with a start symbol, and with free marks
+_SHORT = 16
 
 
 def length_buckets(lengths: Int[np.ndarray, "words"], most: int, price: int) -> Int[np.ndarray, "words"]:
@@ -34,7 +37,7 @@ def decoding_batches(lengths: Sequence[int], size: int) -> Iterator[tuple[list[i
     """
     widths = _WIDTHS[np.searchsorted(_WIDTHS, lengths)].tolist()
     for width, group in itertools.groupby(np.argsort(lengths, kind="stable").tolist(), widths.__getitem__):
-        indices, rows = list(group), max(1, size * int(_WIDTHS[0]) ** 2 // width**2)
+        indices, rows = list(group), max(1, size * _SHORT**2 // max(width, _SHORT) ** 2)
         for start in range(0, len(indices), rows):
             yield indices[start : start + rows], (rows, width)
 

@@ -1,6 +1,7 @@
 """Scores tokens with an n-gram model. The same functions run in numpy and under `jit`."""
 
 from collections.abc import Sequence
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -45,9 +46,9 @@ def score(
     lm: Tables, ids: dict[str, int], sentences: Sequence[Sequence[str]]
 ) -> Float[np.ndarray, "sentences"]:
     """The log-probability of each whole sentence, its end included."""
-    tokens = np.array([t for s in sentences for t in (*[ids.get(token, UNSEEN) for token in s], STOP)], int)
-    lengths = np.array([len(sentence) + 1 for sentence in sentences], int)
-    starts = np.cumsum(lengths) - lengths
+    inner = np.fromiter(map(ids.get, chain.from_iterable(sentences), repeat(UNSEEN)), int)
+    lengths = np.fromiter(map(len, sentences), int) + 1
+    tokens, starts = np.insert(inner, np.cumsum(lengths - 1), STOP), np.cumsum(lengths) - lengths
     contexts, totals = np.tile(lm.start, (len(sentences), 1)), np.zeros(len(sentences))
     for place in range(lengths.max(initial=0)):
         rows = np.flatnonzero(lengths > place)

@@ -106,7 +106,9 @@ def _extend(beam: _Beam, scorer: Scorer, features: Features, margin: float) -> _
     must_stop = beam.waiting | (beam.length == max_length)
     log_probs = jnp.where(beam.waiting[:, None], 0, log_probs)
     log_probs = jnp.where(must_stop[:, None] & (jnp.arange(log_probs.shape[1]) != END), -jnp.inf, log_probs)
-    score, choice = jax.lax.top_k((beam.score[:, None] + log_probs).ravel(), width)
+    # Flattened whole, the sum would be computed in that shape, which XLA does not vectorise on a CPU.
+    pieces = jnp.array_split(beam.score[:, None] + log_probs, min(width, 12))
+    score, choice = jax.lax.top_k(jnp.concatenate(pieces, axis=None), width)
     parent, symbol = jnp.divmod(choice, log_probs.shape[1])
 
     stepped = beam._replace(scorer_state=_unless(beam.waiting, beam.scorer_state, scorer_state))
