@@ -1,12 +1,11 @@
 """What the commands for the tables of Ruzsics and Samardžić (2017) share."""
 
 import argparse
-import csv
 from collections.abc import Sequence
 from pathlib import Path
 
+from experiments.figures import RESULTS, read_csv, write_csv
 from morph import cli
-from morph.grid.report import write_csv
 
 HERE = Path(__file__).parent
 _ERRORS = {
@@ -27,7 +26,7 @@ def parser(description: str, name: str, *axes: str) -> argparse.ArgumentParser:
     )
     # One folder for all the tables, so that they share their networks.
     flags.add_argument("--workdir", default="runs/paper2017", help="default: %(default)s")
-    flags.add_argument("--output", type=Path, default=HERE / "results" / f"paper2017_{name}.csv")
+    flags.add_argument("--output", type=Path, default=RESULTS / f"paper2017_{name}.csv")
     for axis in axes:
         flags.add_argument(f"--{axis}s", dest=axis, metavar="A,B", help="default: all")
     flags.set_defaults(axes=axes)
@@ -38,15 +37,15 @@ def run(grid: Path, flags: argparse.Namespace, others: Sequence[str]) -> int:
     """Runs `grid`, and writes its word errors once every cell is done."""
     only = [f"--only={axis}={values}" for axis in flags.axes if (values := getattr(flags, axis))]
     status = cli.main(["grid", f"--grid={grid}", f"--workdir={flags.workdir}", *only, *others])
-    if status or "--dry_run" in others or not (cells := _read(Path(flags.workdir, "results.csv"))):
+    cells = Path(flags.workdir, "results.csv")
+    if status or "--dry_run" in others or not cells.exists():
         return status
-    if all(cell["status"] == "done" for cell in cells):
+    if all(cell["status"] == "done" for cell in read_csv(cells)):
         protocol = " ".join(
             flag for flag in (*only, *others) if flag.startswith(("--only", "--set", "--small"))
         )
-        rows = _read(Path(flags.workdir, "summary.csv"))
-        flags.output.parent.mkdir(parents=True, exist_ok=True)
-        write_csv(flags.output, [_errors(row) | {"grid_flags": protocol} for row in rows])
+        rows = read_csv(Path(flags.workdir, "summary.csv"))
+        write_csv(flags.output, [_errors(row) | {"grid_flags": protocol.replace("--", "")} for row in rows])
     return 0
 
 
@@ -65,7 +64,3 @@ def _errors(row: dict[str, str]) -> dict[str, object]:
         "p": figure("p"),
         "other_code": row["other_code"],
     }
-
-
-def _read(path: Path) -> list[dict[str, str]]:
-    return list(csv.DictReader(path.read_text("utf-8").splitlines())) if path.exists() else []

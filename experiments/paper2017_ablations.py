@@ -1,12 +1,12 @@
 """Ablations of cED+LM. After Table 1 they train nothing, since its networks serve.
 
-python experiments/paper2017_ablations.py
-python experiments/paper2017_ablations.py --splits=0 --systems="full,no LM,beam 1"
+python -m experiments.paper2017_ablations
+python -m experiments.paper2017_ablations --splits=0 --systems="full,no LM,beam 1"
 """
 
 import sys
 
-import paper2017
+from experiments import paper2017
 
 if __name__ == "__main__":
     parser = paper2017.parser(__doc__, "ablations", "language", "split", "system")

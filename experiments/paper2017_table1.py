@@ -1,12 +1,12 @@
 """Table 1 of Ruzsics and Samardžić (2017): cED+LM, cED and cSMT on three languages and five splits.
 
-python experiments/paper2017_table1.py
-python experiments/paper2017_table1.py --languages=indonesian --splits=0,1 --systems=cED+LM,cED
+python -m experiments.paper2017_table1
+python -m experiments.paper2017_table1 --languages=indonesian --splits=0,1 --systems=cED+LM,cED
 """
 
 import sys
 
-import paper2017
+from experiments import paper2017
 
 if __name__ == "__main__":
     parser = paper2017.parser(__doc__, "table1", "language", "split", "system")

@@ -1,15 +1,14 @@
 """Table 2 of Ruzsics and Samardžić (2017): types against tokens. Tsez stands in for Chintang.
 
-python experiments/paper2017_table2.py
-python experiments/paper2017_table2.py --data=my.train --dev=my.dev --gold=my.test --output=mine.csv
+python -m experiments.paper2017_table2
+python -m experiments.paper2017_table2 --data=my.train --dev=my.dev --gold=my.test --output=mine.csv
 """
 
 import math
 import sys
 
-import paper2017
-
 import morph
+from experiments import paper2017
 
 
 def main() -> int:

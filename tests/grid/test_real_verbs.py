@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -6,7 +7,7 @@ import pytest
 
 import morph
 
-EXPERIMENTS = Path(__file__).parents[2] / "experiments"
+ROOT = Path(__file__).parents[2]
 
 
 def test_a_grid_trains_reuses_scores_and_plots(real_lab, monkeypatch):
@@ -45,5 +46,6 @@ def test_a_grid_trains_reuses_scores_and_plots(real_lab, monkeypatch):
     ],
 )
 def test_the_tables_of_the_2017_paper_are_valid_grids(real_lab, table, flags, cells):
-    command = [sys.executable, EXPERIMENTS / f"paper2017_{table}.py", "--dry_run", *flags]
-    assert len(subprocess.check_output(command).splitlines()) == cells
+    command = [sys.executable, "-m", f"experiments.paper2017_{table}", "--dry_run", *flags]
+    printed = subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(ROOT)})
+    assert len(printed.splitlines()) == cells
