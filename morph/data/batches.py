@@ -9,7 +9,7 @@ from jaxtyping import Int
 _WIDTHS = np.array(
     [12, 16, 32, 144, 1040]
 )  # a word within the limit, with a start symbol, and with free marks
-_SHORT = 16
+_SHORT = 16  # a batch of wider words has fewer
 
 
 def length_buckets(lengths: Int[np.ndarray, "words"], most: int, price: int) -> Int[np.ndarray, "words"]:

@@ -1,7 +1,7 @@
 """Turns scores into the probability that an analysis is right.
 
 A word's candidates share a softmax with one more outcome, that none of them is right. It grows as the
-model's own log-probability of the best candidate falls.
+model's own log-probability of the best candidate falls, and as its doubt among the candidates rises.
 """
 
 from typing import NamedTuple
@@ -13,12 +13,14 @@ from morph.search import loglinear
 from morph.supervised.candidates import Candidates
 
 ENOUGH = 200  # held-out words; with fewer, the confidences are rough
+_LEAST_DOUBT = 0.05  # nats
 
 
 class Calibration(NamedTuple):
     sharpness: float = 1.0
     none: float = -2.0
     none_by_log_prob: float = 0.0
+    none_by_doubt: float = 0.0
 
 
 def fit(
@@ -30,7 +32,7 @@ def fit(
     happened = ~real & ~np.isin(owners, candidates.owners[right])
     happened[real] = right
     sharpness, *rest = loglinear.fit(
-        features, owners, happened, np.array(Calibration()), np.array([4, 0.5, 4])
+        features, owners, happened, np.array(Calibration()), np.array([4, 0.5, 4, 4])
     )
     return Calibration(max(float(sharpness), 0.05), *map(float, rest))
 
@@ -51,15 +53,17 @@ def best(candidates: Candidates, scores: Float[np.ndarray, "candidates"]) -> Int
 
 def _outcomes(
     candidates: Candidates, scores: Float[np.ndarray, "candidates"]
-) -> tuple[Float[np.ndarray, "outcomes 3"], Int[np.ndarray, "outcomes"], Bool[np.ndarray, "outcomes"]]:
+) -> tuple[Float[np.ndarray, "outcomes 4"], Int[np.ndarray, "outcomes"], Bool[np.ndarray, "outcomes"]]:
     """Their features, their words, and whether each is a candidate."""
     top = best(candidates, scores)
-    features = np.zeros((len(scores) + len(top), 3))
-    features[: len(scores), 0] = (
-        scores - scores[top][np.searchsorted(candidates.owners[top], candidates.owners)]
-    )
+    word = np.searchsorted(candidates.owners[top], candidates.owners)
+    log_shares = loglinear.log_softmax(scores, candidates.owners)
+    entropy = np.bincount(word, -np.exp(log_shares) * log_shares)
+    features = np.zeros((len(scores) + len(top), len(Calibration._fields)))
+    features[: len(scores), 0] = scores - scores[top][word]
     features[len(scores) :, 1] = 1
     features[len(scores) :, 2] = -np.log1p(np.abs(candidates.components[top, 0]))
+    features[len(scores) :, 3] = np.log(entropy + _LEAST_DOUBT)
     owners = np.concatenate([candidates.owners, candidates.owners[top]])
     order = np.argsort(owners, kind="stable")
     return features[order], owners[order], order < len(scores)
