@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test
+.PHONY: demo test wheel
 
 demo: .venv/runtime
 	$(BIN)/morph demo
@@ -11,6 +11,13 @@ test: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest -q -n auto
+
+# Builds an sdist and a wheel from it, and tries the wheel in a clean environment, with quick compilation.
+wheel: .venv/dev
+	rm -rf dist
+	$(BIN)/python -m build --quiet --no-isolation
+	PYTHON=$(PYTHON) XLA_FLAGS=--xla_backend_optimization_level=0 \
+		.ci/install "$$PWD"/dist/*.whl --analysed=10 --words=wordfreq:en:100
 
 .venv/runtime: setup.cfg
 	$(PYTHON) -m venv .venv

@@ -15,4 +15,5 @@ def require(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise UserError(f"this needs the package {module}; run {install_command(extra)}.") from error
+        package = module.partition(".")[0]
+        raise UserError(f"this needs the package {package}; run {install_command(extra)}.") from error
