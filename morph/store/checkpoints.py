@@ -7,8 +7,6 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from morph.errors import UserError
 from morph.journal import Tree
 
@@ -38,6 +36,8 @@ def write(folder: Path, tree: Tree) -> None:
 
 
 def _write_files(folder: Path, tree: Tree) -> None:
+    import numpy as np  # here, so that asking after a workdir stays quick
+
     arrays: dict[str, np.ndarray] = {}
 
     def set_aside(value: Any) -> Any:
@@ -58,6 +58,8 @@ def _write_files(folder: Path, tree: Tree) -> None:
 
 
 def read(folder: Path) -> Tree:
+    import numpy as np
+
     # Orbax restores a flipped bit without complaint.
     if not (folder / "sha256").is_file() or (folder / "sha256").read_bytes() != _digest(folder).encode():
         raise DamagedError(f"{folder} is damaged: its files do not match their hash.")

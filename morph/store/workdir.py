@@ -132,7 +132,7 @@ def _check_same_run(path: Path, config: Settings, data_hash: str) -> None:
     for name, about in describe(config).items():
         old, new = getattr(before, name), getattr(config, name)
         if old != new and not (about.grows and None not in (old, new) and new > old):
-            raise UserError(f"{path} holds a run with --{name}={old}, not {new}; {remedy}")
+            raise UserError(f"{path} holds a run with --{name}={old}, not {new}; give that, or {remedy}")
     if run["data_hash"] != data_hash:
         raise UserError(f"{path} holds a run on other data; {remedy}")
 

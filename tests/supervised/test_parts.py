@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
 from morph import Analysis, UserError
 from morph.data import alignment, batches
@@ -62,13 +63,14 @@ def test_a_phrase_teaches_each_of_its_words():
 
 def test_confidence_recovers_the_odds_that_made_the_data():
     rng = np.random.default_rng(0)
-    scores = rng.normal(size=(4000, 3))
-    odds = np.column_stack([np.exp(2 * (scores - scores.max(axis=1, keepdims=True))), np.full(4000, 0.3)])
+    scores = rng.normal(size=(40000, 3))
+    none = 0.3 * np.sqrt(stats.entropy(np.exp(scores), axis=1) + 0.05)
+    odds = np.column_stack([np.exp(2 * (scores - scores.max(axis=1, keepdims=True))), none])
     chances = odds / odds.sum(axis=1, keepdims=True)
     right = (rng.multinomial(1, chances)[:, :3] == 1).ravel()
-    found = Candidates([""] * 4000, np.repeat(np.arange(4000), 3), [], rng.normal(size=(12000, 1)))
+    found = Candidates([""] * 40000, np.repeat(np.arange(40000), 3), [], rng.normal(size=(120000, 1)))
     sure = confidence.confidences(confidence.fit(found, scores.ravel(), right), found, scores.ravel())
-    assert np.abs(sure - chances[:, :3].ravel()).max() < 0.04
+    assert np.abs(sure - chances[:, :3].ravel()).max() < 0.02
 
 
 def test_a_frequent_training_analysis_beats_the_model():
