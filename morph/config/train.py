@@ -76,7 +76,9 @@ class TrainConfig(Settings):
     early_stopping: bool = _network(None, "Keep each network's best epoch on held-out words, not its last.")
     averaging: bool = _network(None, "Use a running average of each network's weights.")
     lm_order: int = _fusion(None, "Order of the n-gram language model; 0 for none.", minimum=0, maximum=12)
-    length_term: str = _fusion("word", "Where ced_lm scores length.", choices=("word", "morpheme", "none"))
+    length_term: str = _fusion(
+        "morpheme", "Where ced_lm scores length.", choices=("word", "morpheme", "none")
+    )
     synchronise: bool = _fusion(True, "Fuse ced_lm's scores during the search, not after it.")
     scorer: tuple[str, ...] = _fusion((), "A feature of your own, as module:function.", repeated=True)
     beam: int = setting(None, "Hypotheses kept in the search.", stage="decoding", minimum=1, maximum=256)
