@@ -10,6 +10,7 @@ It writes speed.csv; on an accelerator, speed_gpu.csv or speed_tpu.csv. docs/spe
 import argparse
 import csv
 import os
+import re
 import sys
 import tempfile
 import time
@@ -31,20 +32,7 @@ _USUAL = (
 PARTS = {part.__name__: part for part in (*_USUAL, supervised.epochs, unsupervised.sweeps)}
 _LINE = "{what:<34}{how:<15}{size:>8}{seconds:>10}{per_second:>11}{peak_mib:>9}{times_peer:>11}"
 _LINE += "{share_of_peak:>14}{score:>7}"
-_COLUMNS = [
-    "part",
-    "what",
-    "how",
-    "size",
-    "seconds",
-    "per_second",
-    "peak_mib",
-    "times_peer",
-    "share_of_peak",
-    "score",
-    "language",
-    "on",
-]
+_COLUMNS = ["part", *re.findall(r"{(\w+)", _LINE), "language", "on"]
 
 
 def _flags(arguments: Sequence[str] | None) -> dict:
@@ -68,15 +56,9 @@ def _flags(arguments: Sequence[str] | None) -> dict:
 
 
 def _row(timing: Timing, peak: float) -> dict[str, str]:
-    figures = timing._asdict() | {
-        "per_second": round(timing.size / timing.seconds) or None,
-        "share_of_peak": timing.operations and timing.operations / timing.seconds / peak,
-    }
-    del figures["operations"]
-    return {
-        name: f"{x:.4g}" if isinstance(x, float) else "" if x is None else str(x)
-        for name, x in figures.items()
-    }
+    figures = timing._asdict() | {"per_second": round(timing.size / timing.seconds) or None}
+    figures["share_of_peak"] = figures.pop("operations") and timing.operations / timing.seconds / peak
+    return {name: "" if x is None else format(x, ".4g" * isinstance(x, float)) for name, x in figures.items()}
 
 
 def _save(path: Path, rows: goals.Rows) -> None:

@@ -27,7 +27,8 @@ def peak(side: int) -> Iterator[str | float]:
     yield from (jax.default_backend(), devices.describe(), 2 * side**3 / min(times))
 
 
-def _ced(network: Any, analyses: Sequence[Analysis], beam: int) -> float:
+def ced_search(network: Any, analyses: Sequence[Analysis], beam: int) -> float:
+    """Of one member, if the beam is full and no hypothesis waits."""
     h, total = network.hidden, 0
     for word, morphs, *_ in analyses:
         source, target = len(word) + 1, len(" ".join(morphs)) + 1
@@ -38,12 +39,7 @@ def _ced(network: Any, analyses: Sequence[Analysis], beam: int) -> float:
 def ced_epoch(network: Any, analyses: Sequence[Analysis], batch: int) -> float:
     """Of one member. Embeddings meet their weights once a batch."""
     embeddings = 2 * network.symbols * network.embedding * 10 * network.hidden
-    return _BACKWARD * (_ced(network, analyses, beam=1) + embeddings * len(analyses) / batch)
-
-
-def ced_search(network: Any, analyses: Sequence[Analysis], beam: int) -> float:
-    """Of one member, if the beam is full and no hypothesis waits."""
-    return _ced(network, analyses, beam)
+    return _BACKWARD * (ced_search(network, analyses, beam=1) + embeddings * len(analyses) / batch)
 
 
 def tagger_search(network: Any, analyses: Sequence[Analysis], beam: int) -> float:

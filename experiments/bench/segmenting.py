@@ -69,6 +69,6 @@ def _tokenize(workdir: Path, paths: dict[int, Path], words: Sequence[str]) -> It
     shown = {word for morpheme in model.morphemes for word in morpheme.examples}
     found = morph.segment(model, [word for word in words if word not in shown] or words)
     yield making._replace(score=statistics.fmean(made[0].morphs(a.word) == a.morphs for a in found))
-    ten, usual, _ = paths
-    for how, size in [(COLD, ten), (COLD, usual), *((WARM, size) for size in paths)]:
+    ten, usual, more = paths
+    for how, size in [(COLD, ten), (WARM, ten), (COLD, usual), (WARM, usual), (COLD, more)]:
         yield timed("tokenizer", how, size, encode, paths[size].read_text("utf-8").splitlines())
