@@ -38,6 +38,7 @@ class Automaton(NamedTuple):
     pseudo_count: Float[ArrayLike, "rules"]
     discount: Float[ArrayLike, "kinds"]  # where the chain starts
     concentration: Float[ArrayLike, "kinds"]
+    toll: Float[ArrayLike, "rules"] = np.float32(0)  # in nats, taken off the rule's log-probability
 
 
 class Emission(NamedTuple):
@@ -86,6 +87,7 @@ def compile_grammar(grammar: Grammar) -> tuple[Automaton, list[Emission]]:
         pseudo_count=padded([1, *(rule.weight for rule in rule_ids)], rule_count, 1, np.float32),
         discount=padded(adaptors[:, 0], kind_count, 0.5, np.float32),
         concentration=padded(adaptors[:, 1], kind_count, 1, np.float32),
+        toll=padded([0, *map(grammar.toll, rule_ids)], rule_count, dtype=np.float32),
     )
     return automaton, _emissions(grammar, nodes, rule_ids)
 

@@ -20,6 +20,8 @@ from morph.journal import Journal, Tree
 # Sweep t counts as t to this power, less one. Nine tenths of the weight then lie on the later half, however
 # long the run, so that an extended run equals one that was long from the start.
 _LATENESS = 3.5
+# An affix that pays a toll from the start never forms. Once formed, only a spurious one is driven out by it.
+_TOLL_FREE = 10  # sweeps
 
 
 class Chain(NamedTuple):
@@ -57,7 +59,7 @@ def advance(chains: Sequence[Chain], samples: Samples, seed: int) -> Iterator[Sa
     while True:
         number = samples.sweeps + 1
         items = [
-            (_key_data(seed, name, number), state, problem.automaton, problem.lexicon)
+            (_key_data(seed, name, number), state, _at_sweep(problem.automaton, number), problem.lexicon)
             for (name, problem), state in zip(chains, samples.states, strict=True)
         ]
         states, infos = zip(*devices.spread(_sweep, items, shared), strict=True)
@@ -71,6 +73,11 @@ def advance(chains: Sequence[Chain], samples: Samples, seed: int) -> Iterator[Sa
         evidence = kept * samples.evidence + (1 - kept) / len(chains) * seen
         samples = Samples(number, list(states), evidence, float(np.mean([i.log_probability for i in infos])))
         yield samples
+
+
+def _at_sweep(automaton: Automaton, number: int) -> Automaton:
+    """A sweep draws the rule probabilities of the next."""
+    return automaton._replace(toll=automaton.toll * np.float32(number >= _TOLL_FREE))
 
 
 def _key_data(seed: int, name: str, number: int) -> UInt32[np.ndarray, "2"]:

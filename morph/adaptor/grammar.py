@@ -37,6 +37,7 @@ class Grammar:
     readout: tuple[str, ...]  # the nonterminals whose yields are morphs
     roles: Mapping[str, str]  # by nonterminal
     seeded: Mapping[str, str]  # the nonterminal that takes each of AFFIXES
+    tolls: Mapping[str, float] = dataclasses.field(default_factory=dict)  # in nats, for each use of a symbol
 
     @functools.cached_property
     def expansions(self) -> dict[str, list[Rule]]:
@@ -53,8 +54,12 @@ class Grammar:
     @functools.cached_property
     def fingerprint(self) -> str:
         """The same for the same rules and read-out, whatever the file's name and layout."""
-        content = [rule[:3] for rule in self.rules], self.adaptors, self.readout, self.roles
+        content = [[rule[:3] for rule in self.rules], self.adaptors, self.readout, self.roles]
+        content += sorted(self.tolls.items())
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()
+
+    def toll(self, rule: Rule) -> float:
+        return sum(self.tolls.get(child, 0.0) for child in rule.children)
 
     def with_rules(self, rules: Iterable[Rule]) -> "Grammar":
         known = {rule[:2] for rule in self.rules}

@@ -23,7 +23,7 @@ from morph.data.analysis import Analysis
 from morph.errors import UserError
 from morph.journal import Journal
 
-POOLED = ("Head", "Head+Co", "Head+Co+Long", "Head+Co+Tail")
+POOLED = ("Head+Toll", "Head+SM+Toll", "Head+Co+Tail", "Head+Co+Tail+Toll")
 _POOLED_STEM_WEIGHT = 0.5  # the grammars with compounds take long suffixes for stems
 _COPIES = 8  # of an annotated word, at most: alone, it is outweighed by the others
 
@@ -53,7 +53,7 @@ def induce(
         affixes = _cascade(run)
     if affixes:
         grammars = [grammar.with_affixes(affixes) for grammar in grammars]
-    assert config.sweeps
+    assert config.sweeps and config.threshold
     segmenter, scores = run.sample("sampling", grammars, config.sweeps, config.chains)
     weight = _POOLED_STEM_WEIGHT if config.grammar == CONSENSUS else 1.0
     return Induced(

@@ -96,7 +96,8 @@ def resample_adaptors(seed: Seed, census: Census, parameters: Parameters) -> Par
 
 
 def resample_rules(seed: Seed, automaton: Automaton, counts: Float[Array, "rules"]) -> Float[Array, "rules"]:
-    return _normalised(automaton, log_gamma_draws(seed, counts + automaton.pseudo_count))
+    """A toll is a constant factor of the likelihood, so it leaves the Dirichlet posterior as it is."""
+    return _normalised(automaton, log_gamma_draws(seed, counts + automaton.pseudo_count)) - automaton.toll
 
 
 def log_gamma_draws(seed: Seed, shape: Float[Array, "n"]) -> Float[Array, "n"]:

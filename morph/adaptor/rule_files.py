@@ -12,7 +12,8 @@ from morph.errors import UserError
 
 SHIPPED = {path.stem: path for path in sorted((Path(__file__).parent / "grammars").glob("*.txt"))}
 
-_DECLARATION = re.compile(r"#\s*(read-?out|prefix|stem|suffix|prefix seeds|suffix seeds)\s*:(.*)", re.I)
+_DECLARATION = re.compile(r"#\s*(read-?out|prefix|stem|suffix|prefix seeds|suffix seeds|tolls)\s*:(.*)", re.I)
+_MAX_TOLL = 10  # nats; the chart has a floor on weights
 _SECTION = re.compile(r"#+\s*(\w+)\s*#+")
 
 
@@ -59,6 +60,14 @@ def _parse_rule(line: str, name: str, number: int) -> tuple[Rule, list[float]]:
     return Rule(left[-1], tuple(right), weight or 1.0, number), numbers  # py-cfg reads weight 0 as 1
 
 
+def _parse_tolls(place: str, parts: list[str]) -> dict[str, float]:
+    symbols, amounts = parts[::2], parts[1::2]
+    if len(symbols) > len(amounts) or not all(_is_number(x) and float(x) <= _MAX_TOLL for x in amounts):
+        form = f'a nonterminal and a number from 0 to {_MAX_TOLL}, as in "# tolls: Prefix 1, Suffix 0.5"'
+        raise UserError(f"{place}: each toll is {form}.")
+    return dict(zip(symbols, map(float, amounts), strict=True))
+
+
 def _is_number(text: str) -> bool:
     try:
         return 0 <= float(text) < math.inf
@@ -74,6 +83,10 @@ def _assemble(
 ) -> Grammar:
     if not rules:
         raise UserError(f'{name}: no rules; write one a line, as "Parent --> Child Child".')
+    tolls: dict[str, float] = {}
+    if "tolls" in declared:
+        tolls = _parse_tolls(*declared["tolls"])
+        declared["tolls"] = declared["tolls"][0], list(tolls)
     named = {key: symbols for key, (_, symbols) in declared.items() if symbols}
     grammar = Grammar(
         name,
@@ -82,6 +95,7 @@ def _assemble(
         tuple(named.get("readout", ())),
         {symbol: role for role in ("stem", *AFFIXES) for symbol in named.get(role, ())},
         {side: named[f"{side} seeds"][0] for side in AFFIXES if f"{side} seeds" in named},
+        tolls,
     )
     check(grammar)
     for place, symbols in declared.values():

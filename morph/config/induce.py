@@ -29,8 +29,11 @@ class InduceConfig(Settings):
     )
     chains: int = fields.setting(1, "Independent chains of each grammar.", minimum=1, maximum=64)
     seed: int = fields.setting(0, "Seed of every random choice.", minimum=0, maximum=2**31 - 1)
-    threshold: float = fields.setting(
-        0.5, "Cut where a boundary is likelier than this; lower cuts more.", minimum=0.01, maximum=0.99
+    threshold: float | None = fields.setting(
+        None,
+        "Cut where a boundary is likelier than this; lower cuts more: 0.45 for consensus, otherwise 0.5.",
+        minimum=0.01,
+        maximum=0.99,
     )
     block: int | None = fields.setting(
         None, "Words resampled at once. By default it follows the corpus.", minimum=1, maximum=4096
@@ -55,5 +58,7 @@ class InduceConfig(Settings):
                 )
         if self.sweeps is None:
             object.__setattr__(self, "sweeps", 50 if self.grammar == CONSENSUS else 100)
+        if self.threshold is None:  # so that two of the four pooled grammars are enough
+            object.__setattr__(self, "threshold", 0.45 if self.grammar == CONSENSUS else 0.5)
         if self.grammar == AUTO and self.setting:
             raise UserError("--grammar=auto selects the setting too; drop --setting, or name a grammar.")

@@ -1,4 +1,5 @@
 import dataclasses
+import itertools
 import logging
 import os
 import subprocess
@@ -8,10 +9,12 @@ import time
 import jax
 import numpy as np
 import pytest
+import wordfreq
 
 import morph
 from morph import InduceConfig, UserError
 from morph.adaptor.induction import POOLED
+from morph.adaptor.rule_files import SHIPPED
 from morph.data.alphabet import MAX_LETTERS
 
 SHORT = InduceConfig(grammar="PrStSu+SM", sweeps=8)
@@ -43,6 +46,31 @@ def test_the_default_is_the_mean_of_its_grammars(language):
     for analysis, *others in zip(pooled, *members, strict=True):
         assert analysis.boundaries == pytest.approx(np.mean([a.boundaries for a in others], 0), abs=2e-3)
     assert morph.evaluate(language.items(), pooled)["boundary"]["f"] > 0.7
+
+
+def test_the_default_leaves_first_letters_on_the_commonest_english_words():
+    words = [word for word in wordfreq.top_n_list("en", 400) if word.isalpha()]
+    found = morph.segment(morph.induce(words), words)
+    assert sum(len(a.morphs) > 1 and len(a.morphs[0]) == 1 for a in found) < len(words) / 40
+
+
+@pytest.mark.parametrize("prefixes", [[""], ["", "v", "m"]])
+def test_the_default_tells_a_rhyme_from_a_prefix_of_one_letter(prefixes):
+    stems = "walk talk look cook call fall play stay jump pump work help start open kick pick"
+    forms = itertools.product(prefixes, stems.split(), ["", "s", "ed", "ing"])
+    gold = {"".join(form): tuple(filter(None, form)) for form in forms}
+    found = morph.segment(morph.induce(list(gold), InduceConfig(block=8)), gold)
+    assert np.mean([analysis.morphs == gold[analysis.word] for analysis in found]) > 0.8
+
+
+def test_a_toll_drives_out_an_affix_that_earns_less(tmp_path):
+    rules = SHIPPED["Head+Toll"].read_text("utf-8")
+    words, cuts = [word for word in wordfreq.top_n_list("en", 400) if word.isalpha()], []
+    for toll in (0, 5):
+        (tmp_path / "g.txt").write_text(rules.replace("SuffixRun 0.4", f"SuffixRun {toll}"))
+        model = morph.induce(words, InduceConfig(grammar=str(tmp_path / "g.txt"), sweeps=30))
+        cuts.append(sum("suffix" in analysis.roles for analysis in morph.segment(model, words)))
+    assert cuts[1] < cuts[0] / 2
 
 
 def test_new_words_get_morphs_and_roles(model):

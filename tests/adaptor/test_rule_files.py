@@ -20,6 +20,9 @@ HEAD = ["# readout: Stem", "1 1 Word --> Stem", "Stem --> Chars", "1 1 Chars -->
         (["Stem -->"], "g.txt:5: this is not a rule"),
         (["1 1.5 Stem --> a"], "g.txt:5: a discount is at most 1"),
         (["# suffix: Ending"], "g.txt:5: Ending has no rule"),
+        (["# tolls: Ending 1"], "g.txt:5: Ending has no rule"),
+        (["# tolls: Stem"], "g.txt:5: each toll is a nonterminal and a number"),
+        (["# tolls: Stem -1"], "g.txt:5: each toll is a nonterminal and a number"),
     ],
 )
 def test_a_grammar_that_cannot_run_is_refused_with_its_line(lines, message):
