@@ -54,8 +54,8 @@ class Grammar:
     @functools.cached_property
     def fingerprint(self) -> str:
         """The same for the same rules and read-out, whatever the file's name and layout."""
-        content = [[rule[:3] for rule in self.rules], self.adaptors, self.readout, self.roles]
-        content += sorted(self.tolls.items())
+        rules = [rule[:3] for rule in self.rules]
+        content = rules, self.adaptors, self.readout, self.roles, *sorted(self.tolls.items())
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()
 
     def toll(self, rule: Rule) -> float:
