@@ -18,7 +18,7 @@ from morph.supervised.layers import bias, dropout, initializer, matrix
 class Memory(NamedTuple):
     """An encoded word."""
 
-    keys: Float[Array, "source hidden"]
+    keys: Float[Array, "source hidden"]  # each as its `_factor`
     # Each state times the weights that a context vector meets in the gates and the readout. The weighted sum
     # commutes with that product, which is then made once a letter and not once a hypothesis and step.
     values: Float[Array, "source 4*hidden"]
@@ -77,7 +77,7 @@ class EncoderDecoder(nn.Module):
         forward = gru.run(self.forward, ahead, mask)
         backward = gru.run(self.backward, behind, mask, reverse=True)
         keys, values = jnp.split(jnp.hstack([forward, backward]) @ self.to_memory, [self.hidden], axis=1)
-        return Memory(keys, values, mask, jnp.tanh(backward[0] @ self.to_start))
+        return Memory(_factor(keys), values, mask, jnp.tanh(backward[0] @ self.to_start))
 
     def step(
         self, memory: Memory, state: Float[Array, "hidden"], previous: Int[Array, ""]
@@ -90,7 +90,8 @@ class EncoderDecoder(nn.Module):
     ) -> tuple[Float[Array, "hidden"], Float[Array, "hidden"]]:
         """The next state, and what the context and the last symbol give the readout."""
         query, recurrent = jnp.split(state @ self.recurrent, [self.hidden])
-        attention = nn.softmax(jnp.tanh(memory.keys + query) @ self.energy, where=memory.mask)
+        # This is tanh(key + query), less a one that the softmax ignores, with no tanh for each pair.
+        attention = nn.softmax(-2 / (1 + memory.keys * _factor(query)) @ self.energy, where=memory.mask)
         gates, evidence = jnp.split(inputs + attention @ memory.values, [3 * self.hidden])
         return gru.cell(state, gates, recurrent), evidence
 
@@ -102,3 +103,8 @@ class EncoderDecoder(nn.Module):
     ) -> Float[Array, "*target symbols"]:
         hidden = dropout(key, jnp.tanh(state @ self.to_readout + evidence), self.dropout)
         return nn.log_softmax(hidden @ self.output + self.output_bias)
+
+
+def _factor(term: Float[Array, "*shape"]) -> Float[Array, "*shape"]:
+    """exp(2 * term), bounded so that a product of two is finite."""
+    return jnp.exp(2 * jnp.clip(term, -21, 21))
