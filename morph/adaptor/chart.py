@@ -1,10 +1,10 @@
 """Inside probabilities and posterior draws for a block of strings, in the automaton of one kind.
 
 An arc is a node emitting a span. A string of n letters has n²/2 spans, so its chart costs n² times the
-number of nodes, not the n³ of a general parser. All of it is in logs, so nothing underflows.
+number of nodes, not the n³ of a general parser. Each position has its own scale, so that nothing
+underflows and the inner loop is a sum of products, which XLA fuses with its look-ups.
 """
 
-import functools
 from typing import NamedTuple
 
 import jax.numpy as jnp
@@ -17,6 +17,7 @@ from morph.adaptor.loops import (
     Seed,
     choose,
     columns,
+    dot,
     fold,
     greatest,
     read_row,
@@ -28,8 +29,9 @@ from morph.adaptor.problem import CUT, FREE, UNCUT, Annotations
 from morph.adaptor.spans import Spans
 
 _TILE = 4  # span lengths that are scored at once
-IMPOSSIBLE = -1e30  # stands for log 0, whose differences would be NaN
-_FAINTEST = -40.0  # a floor on relative log-weights: the product of two is still above 0 in float32
+# Together these keep the products of weights within float32.
+_FAINTEST = 1e-13  # a floor on an edge's weight, and on a node's share of its position
+_STEEPEST = 50.0  # in nats: a cap on what an arc gains by skipping the letters under it
 
 
 class Weights(NamedTuple):
@@ -55,14 +57,25 @@ class Block(NamedTuple):
 
 
 class Chart(NamedTuple):
-    """The log-probability of the letters from each position on, given the node that starts or ends there."""
+    """The probability of the letters from each position on, given the node that starts or ends there."""
 
-    starting: Float[Array, "positions lanes nodes"]
+    starting: Float[Array, "positions lanes nodes"]  # in the scale of the next position
     ending: Float[Array, "positions lanes nodes"]
+    log_scale: Float[Array, "positions lanes"]
 
     @property
     def total(self) -> Float[Array, "lanes"]:
-        return self.ending[0, :, 0]
+        """The log-probability of each string."""
+        return self.log_scale[0] + jnp.log(self.ending[0, :, 0])
+
+    def onward(self, position: Array) -> Float[Array, "lanes nodes"]:
+        """`starting` in its own position's scale."""
+        shrink = jnp.exp(read_row(self.log_scale, position + 1) - read_row(self.log_scale, position))
+        return _floored(read_row(self.starting, position), shrink)
+
+    def gain(self, since: Float[Array, "lanes"], stop: Array) -> Float[Array, "lanes"]:
+        """The factor that brings `ending` at `stop` into the scale whose log is `since`."""
+        return jnp.exp(jnp.minimum(read_row(self.log_scale, stop) - since, _STEEPEST))
 
 
 def substring_id(spans: Spans, start: Array, length: Array) -> Array:
@@ -76,51 +89,54 @@ def inside(automaton: Automaton, weights: Weights, block: Block, width: int) -> 
 
     def step(done: Array, chart: Chart) -> Chart:
         position = longest - done
-        starting = _arcs_from(position, chart.ending, automaton, weights, block)
-        finished = jnp.where(position == block.length, 0.0, IMPOSSIBLE)
-        starting = jnp.where(jnp.arange(nodes) == 0, finished[:, None], starting)
-        shift, onward = scaled(starting)
-        into = take(transitions, _marks(block, position))
-        ending = sum(into[..., node] * weight[:, None] for node, weight in enumerate(columns(onward)))
-        ending = jnp.maximum(shift + jnp.log(ending), IMPOSSIBLE)
-        return Chart(
-            *(write_row(rows, position, row) for rows, row in zip(chart, (starting, ending), strict=True))
-        )
+        starting = _arcs_from(position, chart, automaton, weights, block)
+        mass = dot(starting, jnp.ones(nodes, jnp.float32))
+        mass = jnp.where(mass > 0, mass, 1.0)
+        onward = _floored(starting, 1 / mass)
+        ending = dot(onward, transitions[FREE].T)
+        for mark in range(1, len(transitions)):
+            marked = (_marks(block, position) == mark)[:, None]
+            ending = jnp.where(marked, dot(onward, transitions[mark].T), ending)
+        row = starting, ending, read_row(chart.log_scale, position + 1) + jnp.log(mass)
+        return Chart(*(write_row(rows, position, own) for rows, own in zip(chart, row, strict=True)))
 
-    empty = jnp.full((width + _TILE + 1, len(block.start), nodes), IMPOSSIBLE, jnp.float32)
-    return lax.fori_loop(0, longest + 1, step, Chart(empty, empty))
+    empty = jnp.zeros((width + _TILE + 1, len(block.start), nodes), jnp.float32)
+    return lax.fori_loop(0, longest + 1, step, Chart(empty, empty, empty[..., 0]))
 
 
-def _arcs_from(position: Array, ending: Array, automaton: Automaton, weights: Weights, block: Block) -> Array:
-    """The log-sum over the arcs that start at `position`, for each lane and node."""
-    first, reach = block.spans_from(position)
+def _arcs_from(position: Array, chart: Chart, automaton: Automaton, weights: Weights, block: Block) -> Array:
+    """The sum over the arcs that start at `position`, for each lane and node."""
+    (first, reach), scale = block.spans_from(position), read_row(chart.log_scale, position + 1)
     if block.annotations is not None:
         room = take(block.annotations.room, block.start + position)
         reach = jnp.where(room > 0, jnp.minimum(reach, room), reach)
 
-    def tile(number: Array, sums: tuple[Array, Array]) -> tuple[Array, Array]:
-        emissions, rests = [], []
-        for shorter in (number * _TILE + offset for offset in range(_TILE)):
-            ids = jnp.where(shorter < reach, take(block.spans.ids, first + shorter), 0)
-            emissions.append(take(weights.emission, ids))
-            rests.append(jnp.where(emissions[-1] > 0, read_row(ending, position + 1 + shorter), IMPOSSIBLE))
-        shift = functools.reduce(jnp.maximum, rests, sums[0])
-        terms = zip((sums[1], *emissions), (sums[0], *rests), strict=True)
-        return shift, functools.reduce(jnp.add, (weight * jnp.exp(rest - shift) for weight, rest in terms))
+    def ids_of(number: Array | int) -> list[Array]:
+        shorter = (number * _TILE + offset for offset in range(_TILE))
+        return [jnp.where(each < reach, take(block.spans.ids, first + each), 0) for each in shorter]
 
-    nothing = jnp.full_like(ending[0], IMPOSSIBLE), jnp.zeros_like(ending[0])
-    shift, mass = lax.fori_loop(0, (greatest(reach) + _TILE - 1) // _TILE, tile, nothing)
-    allowed = mass > 0
+    def tile(number: Array, state: tuple[Array, list[Array]]) -> tuple[Array, list[Array]]:
+        """Ids are looked up a step ahead: fused with the sum, they would keep it from being vectorised."""
+        mass, ids = state
+        for offset, own in enumerate(ids):
+            stop = position + 1 + number * _TILE + offset
+            rest = read_row(chart.ending, stop) * chart.gain(scale, stop)[:, None]
+            mass += take(weights.emission, own) * rest
+        return mass, ids_of(number + 1)
+
+    finished = (position == block.length)[:, None] & (jnp.arange(chart.ending.shape[-1]) == 0)
+    start = finished.astype(jnp.float32), ids_of(0)
+    mass, _ = lax.fori_loop(0, (greatest(reach) + _TILE - 1) // _TILE, tile, start)
     if block.annotations is not None:  # The cuts inside an existing table cannot be held.
-        allowed &= ~((room > 0)[:, None] & automaton.hides_cuts)
-    return jnp.where(allowed, shift + jnp.log(mass), IMPOSSIBLE)
+        return jnp.where((room > 0)[:, None] & automaton.hides_cuts, 0.0, mass)
+    return mass
 
 
 class _Walker(NamedTuple):
     node: Int[Array, "lanes"]
     since: Int[Array, "lanes"]  # where its arc began; NOWHERE after the finish
-    total: Float[Array, "lanes"]  # the log-sum of the arcs that it could take
-    left: Float[Array, "lanes"]  # the share of that sum still to pass before the arc ends
+    log_scale: Float[Array, "lanes"]  # of the position after that
+    left: Float[Array, "lanes"]  # the weight of the arcs still to pass before its own ends
     path: Int[Array, "positions lanes"]
 
 
@@ -132,27 +148,23 @@ def sample_paths(
     transitions, between = edges.sum(-1), take(automaton.between, block.kind)
 
     def step(position: Array, at: _Walker) -> _Walker:
-        going = at.since < NOWHERE
         ids = substring_id(block.spans, block.start + at.since, position - at.since)
-        emission = take(weights.emission, (ids, at.node))
-        rest = take(chart.ending, (position, lanes, at.node))
-        left = at.left - jnp.where(emission > 0, emission * jnp.exp(rest - at.total), 0.0)
-        turns, here, mark = going & (left < 0), fold(seed, position), _marks(block, position)
-        starting = read_row(chart.starting, position)
-        node = choose(fold(here, 0), columns(take(transitions, (mark, at.node)) * scaled(starting)[1]))
-        edge = take(
-            between, (at.node, node, choose(fold(here, 1), columns(take(edges, (mark, at.node, node)))))
-        )
-        total = take(starting, (lanes, node))
+        rest = take(chart.ending, (position, lanes, at.node)) * chart.gain(at.log_scale, position)
+        left = at.left - take(weights.emission, (ids, at.node)) * rest
+        turns, here, mark = (at.since < NOWHERE) & (left < 0), fold(seed, position), _marks(block, position)
+        node = choose(fold(here, 0), columns(take(transitions, (mark, at.node)) * chart.onward(position)))
+        # Indexed by axis: XLA would fuse a flat look-up into each column, and draw `node` again for each.
+        parallel = choose(fold(here, 1), columns(edges[mark, at.node, node]))
+        edge = take(between, (at.node, node, parallel))
         # Rounding must not carry the draw past the last possible arc.
-        draw = uniform(fold(here, 2)) * (1 - 1e-6 * (16 + jnp.abs(total)))
-        turned = node, jnp.where(node > 0, position, NOWHERE), total, draw
+        draw = uniform(fold(here, 2)) * (1 - 2e-5) * take(chart.starting, (position, lanes, node))
+        turned = node, jnp.where(node > 0, position, NOWHERE), read_row(chart.log_scale, position + 1), draw
         onward = (jnp.where(turns, *pair) for pair in zip(turned, (*at[:3], left), strict=True))
         return _Walker._make([*onward, write_row(at.path, position, jnp.where(turns, edge, 0))])
 
-    since = jnp.where((block.length > 0) & (chart.total > IMPOSSIBLE / 2), 0, NOWHERE)
+    since = jnp.where((block.length > 0) & (chart.total > -jnp.inf), 0, NOWHERE)
     none = jnp.zeros(len(lanes), jnp.float32)
-    start = _Walker(0 * lanes, since, none, none - jnp.inf, jnp.zeros(chart.ending.shape[:2], jnp.int32))
+    start = _Walker(0 * lanes, since, none, none - jnp.inf, jnp.zeros(chart.log_scale.shape, jnp.int32))
     return lax.fori_loop(0, greatest(block.length) + 1, step, start).path
 
 
@@ -164,7 +176,7 @@ def edge_weights(
     if block.annotations is not None:
         cuts = take(automaton.cuts, between)
         allowed &= jnp.stack([{FREE: cuts | True, CUT: cuts, UNCUT: ~cuts}[mark] for mark in range(3)])
-    return jnp.where(allowed, jnp.exp(jnp.maximum(take(weights.log_edge, between), _FAINTEST)), 0.0)
+    return jnp.where(allowed, jnp.maximum(jnp.exp(take(weights.log_edge, between)), _FAINTEST), 0.0)
 
 
 def _marks(block: Block, position: Array) -> Array:
@@ -174,9 +186,5 @@ def _marks(block: Block, position: Array) -> Array:
     return jnp.where(within, take(block.annotations.mark, block.start + position), FREE)
 
 
-def scaled(
-    scores: Float[Array, "lanes nodes"],
-) -> tuple[Float[Array, "lanes 1"], Float[Array, "lanes nodes"]]:
-    """Each lane's best score, and its probabilities relative to that."""
-    shift = functools.reduce(jnp.maximum, columns(scores))[:, None]
-    return shift, jnp.where(scores > IMPOSSIBLE / 2, jnp.exp(jnp.maximum(scores - shift, _FAINTEST)), 0.0)
+def _floored(weights: Float[Array, "lanes nodes"], factor: Float[Array, "lanes"]) -> Array:
+    return jnp.where(weights > 0, jnp.maximum(weights * factor[:, None], _FAINTEST), 0.0)

@@ -52,7 +52,11 @@ def where_or_nowhere(wanted: Bool[Array, "*n"], index: Int[ArrayLike, "*n"]) -> 
 
 def take(array: Any, index: Any, fill: Any = None) -> Array:
     """`array[index]` without the arithmetic for negative indices; `fill` is what lies out of bounds."""
-    at = jnp.asarray(array).at[index]
+    array = jnp.asarray(array)
+    if isinstance(index, tuple) and fill is None:  # one index is far cheaper than several
+        sizes, rest = array.shape[: len(index)], array.shape[len(index) :]
+        array, index = array.reshape(-1, *rest), jnp.ravel_multi_index(index, sizes, mode="clip")
+    at = array.at[index]
     if fill is None:
         return at.get(mode="clip", wrap_negative_indices=False)
     return at.get(mode="fill", fill_value=fill, wrap_negative_indices=False)
@@ -107,3 +111,7 @@ def choose(seed: UInt32[Array, "lanes"], weights: Sequence[Float[Array, "lanes"]
 def columns(rows: Float[Array, "lanes n"]) -> list[Float[Array, "lanes"]]:
     """XLA fuses and vectorises arithmetic on these; on a CPU, a reduction over a short axis is far slower."""
     return [rows[..., column] for column in range(rows.shape[-1])]
+
+
+def dot(left: ArrayLike, right: ArrayLike) -> Array:
+    return jnp.dot(left, right, precision=lax.Precision.HIGHEST)  # a GPU or TPU would round the inputs

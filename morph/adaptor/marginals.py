@@ -1,52 +1,68 @@
-"""The exact posterior of each cut and each arc of a block, by letting probability flow through its chart."""
+"""The exact posterior of each cut and each role in a block, by letting probability flow through its chart."""
 
 from typing import NamedTuple
 
 import jax.numpy as jnp
 from jax import lax
-from jaxtyping import Array, Float
+from jaxtyping import Array, Float, Int
 
-from morph.adaptor.automaton import Automaton
-from morph.adaptor.chart import IMPOSSIBLE, Block, Chart, Weights, edge_weights, scaled
-from morph.adaptor.loops import greatest, put, read_row, take, where_or_nowhere, write_row
+from morph.adaptor.automaton import ROLES, Automaton
+from morph.adaptor.chart import Block, Chart, Weights, edge_weights
+from morph.adaptor.loops import dot, greatest, put, read_row, take, where_or_nowhere, write_row
+from morph.adaptor.readout import EVIDENCE
 
 
 class Marginals(NamedTuple):
-    cuts: Float[Array, "positions lanes"]  # between arcs; those inside an existing table are in its label
-    arcs: Float[Array, "spans nodes"]  # in the order of `block.spans.ids`
+    evidence: Float[Array, "positions lanes evidence"]  # all but what lies inside the arcs of opaque nodes
+    arcs: Float[Array, "spans opaque"]  # in the order of `block.spans.ids`
 
 
-def marginals(automaton: Automaton, weights: Weights, block: Block, chart: Chart) -> Marginals:
+def marginals(
+    automaton: Automaton, weights: Weights, block: Block, chart: Chart, opaque: Int[Array, "opaque"]
+) -> Marginals:
+    """`opaque` are the nodes whose cuts and roles only the labels of their tables know."""
     edges, hides = edge_weights(automaton, weights, block)[0], jnp.asarray(automaton.hides_cuts)
     cutting = take(automaton.cuts, take(automaton.between, block.kind)) | (hides | hides[:, None])[..., None]
     transitions, cutting_transitions = edges.sum(-1), (edges * cutting).sum(-1)
+    roles = jnp.array([-1, *map(ROLES.index, EVIDENCE[1:])])
+    has_role = (jnp.asarray(automaton.around)[:, None] >> 1 == roles).astype(jnp.float32)
+    is_cut = jnp.ones_like(has_role) * (roles < 0)
 
-    def step(position: Array, state: tuple[Array, Marginals]) -> tuple[Array, Marginals]:
-        arriving, (cuts, arcs) = state
-        starting = read_row(chart.starting, position)
-        _, onward = scaled(starting)
-        total = _dot(onward, transitions.T)
-        share = jnp.where(total > 0, read_row(arriving, position) / total, 0.0)
-        leaving = _dot(share, transitions) * onward
-        cut = _dot(_dot(share, cutting_transitions) * onward, jnp.ones(len(transitions), jnp.float32))
+    def step(position: Array, state: tuple[Array, Array, Marginals]) -> tuple[Array, Array, Marginals]:
+        arriving, under_way, (evidence, arcs) = state
+        arrived, onward = read_row(arriving, position), chart.onward(position)
+        share = _ratio(arrived, read_row(chart.ending, position))
+        leaving = dot(share, transitions) * onward
+        under_way += leaving - arrived
+        seen = dot(under_way, has_role) + dot(dot(share, cutting_transitions) * onward, is_cut)
         first, reach = block.spans_from(position)
+        rate, scale = (
+            _ratio(leaving, read_row(chart.starting, position)),
+            read_row(chart.log_scale, position + 1),
+        )
 
-        def arc(shorter: Array, state: tuple[Array, Array]) -> tuple[Array, Array]:
-            (arriving, arcs), end = state, position + 1 + shorter
-            span = where_or_nowhere(shorter < reach, first + shorter)
-            emission = take(weights.emission, take(block.spans.ids, span, 0))
-            flow = leaving * emission * jnp.exp(jnp.minimum(read_row(chart.ending, end) - starting, 80.0))
-            return write_row(arriving, end, read_row(arriving, end) + flow), put(arcs, span, flow)
+        def look_up(shorter: Array | int) -> Array:
+            return jnp.where(shorter < reach, take(block.spans.ids, first + shorter), 0)
 
-        arriving, arcs = lax.fori_loop(0, greatest(reach), arc, (arriving, arcs))
-        return arriving, Marginals(write_row(cuts, position, cut), arcs)
+        def arc(shorter: Array, state: tuple[Array, Array, Array]) -> tuple[Array, Array, Array]:
+            (arriving, arcs, ids), stop = state, position + 1 + shorter
+            rest = read_row(chart.ending, stop) * chart.gain(scale, stop)[:, None]
+            flow = rate * (take(weights.emission, ids) * rest)
+            arcs = put(arcs, where_or_nowhere(shorter < reach, first + shorter), take(flow.T, opaque).T)
+            return write_row(arriving, stop, read_row(arriving, stop) + flow), arcs, look_up(shorter + 1)
 
-    arriving = jnp.zeros_like(chart.ending).at[0, :, 0].set(chart.total > IMPOSSIBLE / 2)
-    arcs = jnp.zeros((jnp.size(block.spans.ids), len(transitions)), jnp.float32)
-    return lax.fori_loop(0, greatest(block.length), step, (arriving, Marginals(0 * arriving[..., 1], arcs)))[
-        1
+        arriving, arcs, _ = lax.fori_loop(0, greatest(reach), arc, (arriving, arcs, look_up(0)))
+        return arriving, under_way, Marginals(write_row(evidence, position, seen), arcs)
+
+    arriving = jnp.zeros_like(chart.ending).at[0, :, 0].set(chart.total > -jnp.inf)
+    nothing = Marginals(
+        jnp.zeros((*arriving.shape[:2], len(EVIDENCE)), jnp.float32),
+        jnp.zeros((jnp.size(block.spans.ids), len(opaque)), jnp.float32),
+    )
+    return lax.fori_loop(0, greatest(block.length), step, (arriving, jnp.zeros_like(arriving[0]), nothing))[
+        -1
     ]
 
 
-def _dot(left: Array, right: Array) -> Array:
-    return jnp.dot(left, right, precision=lax.Precision.HIGHEST)  # a GPU or TPU would round the inputs
+def _ratio(part: Array, whole: Array) -> Array:
+    return jnp.where(whole > 0, part / whole, 0.0)

@@ -10,7 +10,7 @@ from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
 
 from morph.adaptor import parameters as params
 from morph.adaptor.chart import Block, Weights, inside, sample_paths
-from morph.adaptor.loops import NOWHERE, Seed, add, fold, greatest, indices_of, take
+from morph.adaptor.loops import NOWHERE, Seed, add, fold, greatest, indices_of, put, take
 from morph.adaptor.parameters import Parameters
 from morph.adaptor.problem import Problem
 from morph.adaptor.seating import Children, Seating, Tables, index_seating, seat, unseat
@@ -130,8 +130,7 @@ def _rule_counts(problem: Problem, seating: Seating, edge_counts: Array) -> Floa
     """Every label has just been redrawn, once, so the edges that were drawn hold all the rules in use."""
     automaton, lexicon, children = problem.automaton, problem.lexicon, seating.children
     counts = add(jnp.zeros_like(automaton.parent), automaton.own_rules, edge_counts[:, None])
-    spelt = add(jnp.zeros(seating.emission.size, jnp.int32), children.spells, jnp.sign(children.length))
-    counts = add(
-        counts, lexicon.rule, take(spelt, lexicon.substring * seating.emission.shape[1] + lexicon.node)
-    )
-    return counts.at[0].set(0).astype(jnp.float32)
+    entries = lexicon.substring * seating.emission.shape[1] + lexicon.node
+    spelt = put(seating.emission.ravel(), entries, 0.0)  # its memory is used again, as it is large
+    spelt = add(spelt, children.spells, jnp.sign(children.length).astype(jnp.float32))
+    return add(counts.astype(jnp.float32), lexicon.rule, take(spelt, entries)).at[0].set(0)

@@ -136,7 +136,7 @@ def seat(seed: Seed, problem: Problem, seating: Seating, slots: Int[Array, "lane
     fits = (free.ahead(trees.total) != NOWHERE) & (seating.free_tables.ahead(trees.total) != NOWHERE)
 
     def sit(index: Array, seating: Seating) -> Seating:
-        new = trees.constituents(index)
+        new = trees.constituents(automaton, index)
         node, opens = take(automaton.target, new.edge), new.first != NOWHERE
         kind = jnp.where(opens, take(automaton.opens, (new.edge, new.depth)), take(automaton.joins, node))
         substring = substring_id(problem.spans, new.start, new.length)

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -18,7 +19,7 @@ from morph.data.alphabet import Alphabet, letters
 from morph.data.analysis import Analysis
 from morph.journal import Tree
 
-_AT_ONCE = 2**14  # words; it bounds the memory that their charts' results take
+_AT_ONCE = 2**13  # words; it bounds the memory that their charts' results take
 
 
 @dataclasses.dataclass(frozen=True)
@@ -45,14 +46,20 @@ class AdaptorSegmenter:
         found: dict[str, list[Analysis]] = {}
         new = sorted((word for word in words if word not in self._starts), key=len)
         seen = [word for word in words if word in self._starts]
-        for group, evidence_of in ((seen, self._posterior), (new, self._predicted)):
-            for some in (group[first : first + _AT_ONCE] for first in range(0, len(group), _AT_ONCE)):
-                spellings = [letters(word) for word in some]
-                evidence = evidence_of(some, spellings)
-                evidence[EVIDENCE.index("stem")] *= self.stem_weight
-                ranked = decide(spellings, evidence, self.threshold, nbest)
-                found.update(zip(some, ranked, strict=True))
+        chunks = [group[i : i + _AT_ONCE] for group in (seen, new) for i in range(0, len(group), _AT_ONCE)]
+        with ThreadPoolExecutor(1) as ahead:  # the device parses a chunk while the last is decided
+            for some, (spellings, evidence) in zip(chunks, ahead.map(self._weighed, chunks), strict=True):
+                found.update(zip(some, decide(spellings, evidence, self.threshold, nbest), strict=True))
         return [found[word] for word in words]
+
+    def _weighed(self, words: list[str]) -> tuple[list[list[str]], Float[np.ndarray, "evidence letters"]]:
+        """The words are all new, or all seen."""
+        spellings = [letters(word) for word in words]
+        evidence = (
+            self._posterior(words, spellings) if words[0] in self._starts else self._predicted(spellings)
+        )
+        evidence[EVIDENCE.index("stem")] *= self.stem_weight
+        return spellings, evidence
 
     def _posterior(
         self, words: list[str], spellings: list[list[str]]
@@ -60,9 +67,7 @@ class AdaptorSegmenter:
         start = np.array([self._starts[word] for word in words])
         return self.evidence[:, ranges(start, np.array(list(map(len, spellings))))]
 
-    def _predicted(
-        self, words: list[str], spellings: list[list[str]]
-    ) -> Float[np.ndarray, "evidence letters"]:
+    def _predicted(self, spellings: list[list[str]]) -> Float[np.ndarray, "evidence letters"]:
         text = Text.of(with_edges(spellings), self.alphabet)
         return self._parser.evidence(text)[:, ranges(text.start + 1, text.length - 2)]
 

@@ -8,7 +8,7 @@ from jaxtyping import Array, Int
 
 from morph.adaptor.automaton import NO_TAG, Automaton
 from morph.adaptor.chart import Block
-from morph.adaptor.loops import NOWHERE, greatest, put, take, where_or_nowhere
+from morph.adaptor.loops import NOWHERE, greatest, put, read_row, take, where_or_nowhere, write_row
 
 
 class Constituent(NamedTuple):
@@ -21,13 +21,26 @@ class Constituent(NamedTuple):
 
 
 class Trees(NamedTuple):
-    rows: Int[Array, "constituents fields"]  # packed, as one scatter of rows costs less than six of numbers
+    """Each position, depth and lane is a place where a constituent may start."""
+
+    paths: Int[Array, "positions lanes"]
+    start: Int[Array, "lanes"]
+    place: Int[Array, "constituents"]
+    length: Int[Array, "positions depths lanes"]
+    sibling: Int[Array, "positions depths lanes"]
     total: Int[Array, ""]
     first: Int[Array, "depths lanes"]  # the leftmost constituent so far at each depth
     stop: Int[Array, "depths lanes"]  # where the next to its left ends
 
-    def constituents(self, index: Int[Array, "n"]) -> Constituent:
-        return Constituent(*take(self.rows, index, NOWHERE).T)
+    def constituents(self, automaton: Automaton, index: Int[Array, "n"]) -> Constituent:
+        place, (depths, lanes) = take(self.place, index), self.first.shape
+        row, lane = lax.div(place, lanes), lax.rem(place, lanes)
+        position, depth = lax.div(row, depths), lax.rem(row, depths)
+        edge = take(self.paths, (position, lane))
+        opens = (index != NOWHERE) & (take(automaton.tags, (edge, depth + 1), NO_TAG) != NO_TAG)
+        length, sibling = (take(field.ravel(), place) for field in (self.length, self.sibling))
+        first = where_or_nowhere(opens, index + 1)
+        return Constituent(edge, depth, take(self.start, lane) + position, length, first, sibling)
 
 
 def trees_of(automaton: Automaton, block: Block, paths: Int[Array, "positions lanes"]) -> Trees:
@@ -40,17 +53,21 @@ def trees_of(automaton: Automaton, block: Block, paths: Int[Array, "positions la
 
     def step(done: Array, trees: Trees) -> Trees:
         position = longest - 1 - done
-        edge = take(paths, position)
+        edge = read_row(paths, position)
         top, made = take(highest, edge), take(counts, edge)
         ends = trees.total + jnp.cumsum(made)
-        begun = (depth >= top) & (depth < top + made)
-        index = where_or_nowhere(begun, ends - made + depth - top)
-        child = where_or_nowhere(depth < top + made - 1, index + 1)
-        row = Constituent(edge, depth, block.start + position, trees.stop - position, child, trees.first)
-        rows = put(trees.rows, index, jnp.stack(jnp.broadcast_arrays(*row), -1))
-        first = jnp.where(depth == top, index, where_or_nowhere(depth < top, trees.first))
-        return Trees(rows, ends[-1], first, jnp.where(depth >= top, position, trees.stop))
+        index = where_or_nowhere((depth >= top) & (depth < top + made), ends - made + depth - top)
+        return trees._replace(
+            place=put(trees.place, index.ravel(), position * index.size + jnp.arange(index.size)),
+            length=write_row(trees.length, position, trees.stop - position),
+            sibling=write_row(trees.sibling, position, trees.first),
+            total=ends[-1],
+            first=jnp.where(depth == top, index, where_or_nowhere(depth < top, trees.first)),
+            stop=jnp.where(depth >= top, position, trees.stop),
+        )
 
-    rows = jnp.zeros((paths.size * depths, len(Constituent._fields)), jnp.int32)
     stop = jnp.broadcast_to(block.length, (depths, len(block.length)))
-    return lax.fori_loop(0, longest, step, Trees(rows, jnp.int32(0), jnp.full_like(stop, NOWHERE), stop))
+    empty = jnp.zeros((len(paths), *stop.shape), jnp.int32)
+    first = jnp.full_like(stop, NOWHERE)
+    start = Trees(paths, block.start, empty.ravel(), empty, empty, jnp.int32(0), first, stop)
+    return lax.fori_loop(0, longest, step, start)

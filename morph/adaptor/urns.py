@@ -73,7 +73,12 @@ def hang(urns: Urns, tables: Int[Array, "n"], dishes: Int[Array, "n"]) -> Urns:
 
 
 def reweigh(urns: Urns, tables: Int[Array, "n"], change: Float[Array, "n"]) -> Urns:
-    return urns._replace(below=add(urns.below, take(urns.path, tables, NOWHERE), change[:, None]))
+    """A level at a time: on a CPU, that is faster than one scatter of all the paths."""
+    change = jnp.where(tables != NOWHERE, change, 0.0)
+    below = urns.below
+    for hooks in columns(take(urns.path, tables)):
+        below = add(below, hooks, change)
+    return urns._replace(below=below)
 
 
 def draw(

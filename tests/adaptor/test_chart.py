@@ -25,6 +25,16 @@ Suffix --> a b
 1 1 Chars --> Chars Char
 1 1 Chars --> Char
 """
+STEM_AND_SUFFIX = """# readout: Stem Suffix
+# stem: Stem
+# suffix: Suffix
+1 1 Word --> ^^^ Stem Ending
+1 0.1 1 Ending --> Suffix $$$
+1 0.1 1 Stem --> Chars
+1 0.1 1 Suffix --> Chars
+1 1 Chars --> Char
+1 1 Chars --> Char Chars
+"""
 GRAMMARS = {name: adaptor.load_grammar(name) for name in SHIPPED} | {
     "left-recursive": adaptor.parse_grammar(LEFT_RECURSIVE.splitlines()),
     "seeded": adaptor.load_grammar("PrStSu+SM").with_affixes([("ab", "prefix"), ("b", "suffix")]),
@@ -67,3 +77,19 @@ def test_a_long_word_in_a_large_alphabet_does_not_underflow():
     state = adaptor.init(words.problems([grammar])[0])
     [total], _ = parsed(grammar, words, state, [words.words[3]])
     assert total == pytest.approx(100 * math.log(1 / 2 / 5000), rel=1e-5)
+
+
+def test_roles_equal_enumeration_where_a_word_has_one_cut(sweep):
+    """A letter is in the suffix just if the cut comes before it."""
+    grammar = adaptor.parse_grammar(STEM_AND_SUFFIX.splitlines())
+    words = WordList(WORDS, [grammar])
+    [problem] = words.problems([grammar], block=8)
+    state, _ = sweep(jax.random.key(0), adaptor.init(problem), problem)
+    trie, members = learn(words, [grammar], [jax.device_get(state)])
+    text = Text.of(with_edges(["abbab"]), words.alphabet)
+    _, prefix, stem, suffix = parsing.Parser(trie, members).evidence(text)[:, 1:-1]
+    joint = Oracle.of(grammar, words, state)._replace(frozen=True).joint(["abbab"])
+    expected = [sum(p for [[cut]], p in joint.items() if cut <= at) / joint.total() for at in range(5)]
+    assert suffix == pytest.approx(expected, abs=0.01)
+    assert stem == pytest.approx(1 - suffix, abs=0.01)
+    assert not prefix.any()

@@ -180,7 +180,8 @@ def test_it_lowers_for_accelerators_and_stays_on_them():
     step = jax.jit(lambda key, problem: adaptor.sweep(key, adaptor.init(problem), problem))
     module = jax.export.export(step, platforms=["cuda", "tpu"])(jax.random.key(0), problem).mlir_module()
     assert "callback" not in module
-    assert "dot_general" not in module  # which they would round
+    products = [line for line in module.splitlines() if "stablehlo.dot_general" in line]
+    assert all("HIGHEST" in line for line in products)  # or they would round
 
 
 def test_other_words_and_grammars_of_like_size_are_not_traced_again(language):
