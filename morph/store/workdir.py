@@ -23,6 +23,7 @@ import filelock
 
 import morph
 from morph.config.fields import Settings, describe
+from morph.config.induce import InduceConfig
 from morph.errors import UserError
 from morph.journal import Checkpoint, Journal, Tree
 from morph.store import checkpoints
@@ -129,12 +130,18 @@ def _check_same_run(path: Path, config: Settings, data_hash: str) -> None:
     if run["kind"] != type(config).__name__:
         raise UserError(f"{path} holds another kind of run; {remedy}")
     before = type(config)(**run["settings"])
+    theirs, ours = [], []
     for name, about in describe(config).items():
         old, new = getattr(before, name), getattr(config, name)
         if old != new and not (about.grows and None not in (old, new) and new > old):
-            raise UserError(f"{path} holds a run with --{name}={old}, not {new}; give that, or {remedy}")
+            theirs.append(f"--{name}={old}")
+            ours.append(str(new))
+    if theirs:
+        differences = f"{' '.join(theirs)}, not {', '.join(ours)}"
+        raise UserError(f"{path} holds a run with {differences}; give what it had, or {remedy}")
     if run["data_hash"] != data_hash:
-        raise UserError(f"{path} holds a run on other data; {remedy}")
+        data = "other data or grammars" if isinstance(config, InduceConfig) else "other data"
+        raise UserError(f"{path} holds a run on {data}; {remedy}")
 
 
 def _write_run(path: Path, config: Settings, data_hash: str, devices: str) -> None:
