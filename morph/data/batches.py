@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from jaxtyping import Int
 
-_WIDTHS = np.array(
-    [12, 16, 32, 144, 1040]
-)  # a word within the limit, with a start symbol, and with free marks
+# The last two hold a word within the limit and a start symbol: as letters, and with its marks set free.
+_WIDTHS = np.array([12, 16, 32, 144, 1040])
 _SHORT = 16  # a batch of wider words has fewer
 
 

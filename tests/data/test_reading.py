@@ -193,4 +193,4 @@ TEN = "".join(f"{letter}x {count}\n" for count, letter in enumerate("abcdefghij"
 def test_a_row_of_totals_is_no_word(saved, said, separator, text, last):
     words = list(read(saved(text.replace(" ", separator))).words)
     assert words[-1] == last
-    assert ("Left out rows of totals: 1." in said.text) == (len(words) < len(text.split()) // 2)
+    assert ("Left out rows of totals" in said.text) == (len(words) < len(text.split()) // 2)

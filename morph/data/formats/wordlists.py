@@ -38,8 +38,8 @@ def without_total(entries: Iterable[Entry]) -> Iterator[Entry]:
             held, last, rows, total = [], entry, rows + 1, total + last.tokens
         held.append(entry)
     named = _TOTAL.search(last.word) and last.tokens >= total  # the list may have been cut short
-    if (named and rows > 1) or (last.tokens == total and rows >= _NO_CHANCE):
-        held[0] = Unused("rows of totals")
+    if (named and rows > 1) or (last.tokens == total > rows >= _NO_CHANCE):
+        held[0] = Unused(f'rows of totals ("{last.word}")')
     yield from held
 
 
