@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from experiments.bench.measuring import COMMAND_COLD, COMMAND_WARM, WARM
+from experiments.bench.measuring import COLD, COMMAND_COLD, COMMAND_WARM, WARM
 from experiments.bench.unsupervised import GRAMMAR
 
 Rows = Sequence[Mapping[str, str]]  # as the CSV file has them
@@ -47,13 +47,16 @@ def _other_grammars(rows: Rows) -> Figures:
 
 
 def _tenfold(name: str) -> Callable[[Rows], Figures]:
+    """Compilation would hide the growth, so cold runs' times lose what it cost at the smaller size."""
+
     def ratios(rows: Rows) -> Figures:
         figures = {(row["what"], row["how"], int(row["size"])): float(row[name]) for row in rows}
-        return [
-            (figures[what, how, 10 * size] / figure, what)
-            for (what, how, size), figure in figures.items()
-            if size > 10 and figure and (what, how, 10 * size) in figures
-        ]
+        found = []
+        for (what, how, size), small in figures.items():
+            if size > 10 and small and (large := figures.get((what, how, 10 * size))):
+                warm = figures.get((what, WARM, size), small) if (how, name) == (COLD, "seconds") else small
+                found.append(((large - small + warm) / warm, what))
+        return found
 
     return ratios
 
@@ -63,7 +66,7 @@ _GOALS: list[tuple[str, str, float, Callable[[Rows], Figures]]] = [
     ("segment on 10 words, warm: seconds beyond importing JAX", "at most", 1.5, _after_import),
     ("cED training: times yoyodyne", "at least", 10, _times_peer("an epoch of ced_lm")),
     ("cED+LM, five members, beam 12: times yoyodyne's one", "at least", 10, _times_peer("segment ced_lm")),
-    ("The tagger on new words: times yoyodyne's beam search", "at least", 100, _times_peer("segment tagger")),
+    ("The tagger, beam 8: times yoyodyne's beam 12", "at least", 100, _times_peer("segment tagger")),
     (f"A sweep of {GRAMMAR}: times py-cfg", "at least", 40, _times_peer(f"sweep {GRAMMAR}")),
     ("A sweep of the paper's other grammars: times as long", "at most", 3, _other_grammars),
     ("The default induce: times Morfessor", "at least", 1, _times_peer("induce", COMMAND_COLD)),

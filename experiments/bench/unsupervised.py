@@ -61,7 +61,8 @@ def _analyse(workdir: Path, words: Sequence[str]) -> list[morph.Analysis]:
 
 def _induce_from_more(words: Sequence[str]) -> Iterator[Timing]:
     config = morph.InduceConfig(grammar=GRAMMAR, sweeps=2)
-    for how, size in [(COLD, 10), (WARM, 10), (COLD, len(words) // 10), (COLD, len(words))]:
+    usual = len(words) // 10
+    for how, size in [(COLD, 10), (WARM, 10), (COLD, usual), (WARM, usual), (COLD, 10 * usual)]:
         yield timed(f"induce {GRAMMAR}, briefly", how, size, morph.induce, words[:size], config)
 
 
