@@ -1,12 +1,15 @@
 """A thousand analysed words and a word list: `morph induce --annotations` and semi-supervised Morfessor.
 
-python -m experiments.unsupervised.chipmunk --morfessor=PATH --words=2000
+python -m experiments.unsupervised.chipmunk --morfessor=PATH
 
 The test words are not added to the lists. Morfessor runs with its defaults, and again with a fifth of the
 analyses set aside for it to tune its corpus weight on.
 """
 
+import functools
+import itertools
 import random
+from collections.abc import Callable
 
 import morph
 from experiments import figures
@@ -22,35 +25,36 @@ CODES = {
     "turkish": "tur",
     "zulu": "zul",
 }
+SYSTEMS = ("induce", "morfessor", "morfessor_tuned")
+
+
+def segmenter(grid: runs.Grid, name: str, system: str) -> Callable[[list[str]], list[morph.Analysis]]:
+    training, listed = f"chipmunk:{CODES[name]}/trn", language(name).cut_to(grid.flags.words).listed
+    analysed = list(morph.read(training))
+    words = list(dict.fromkeys([*listed, *(analysis.word for analysis in analysed)]))
+    if system == "induce":
+        [workdir] = grid.run([{"data": grid.file(f"{name}.chipmunk.txt", words), "annotations": training}])
+        return functools.partial(morph.segment, morph.load(workdir))
+    random.Random(0).shuffle(analysed)
+    aside = len(analysed) // 5 if system == "morfessor_tuned" else 0
+    return Morfessor.on(
+        grid.flags.morfessor, grid.flags.workdir, words, analysed[aside:], analysed[:aside]
+    ).segment
 
 
 def main(grid: runs.Grid) -> None:
-    rows = {}
-    for name in grid.flags.languages:
-        training, listed = f"chipmunk:{CODES[name]}/trn", language(name).cut_to(grid.flags.words).listed
-        analysed, gold = list(morph.read(training)), morph.read(f"chipmunk:{CODES[name]}/tst")
-        words = list(dict.fromkeys([*listed, *(analysis.word for analysis in analysed)]))
-        cell = {"data": grid.file(f"{name}.chipmunk.txt", words)}
-        [workdir] = grid.run([cell | {"annotations": training}])
-        found = {"induce": morph.segment(morph.load(workdir), gold.words)}
-        random.Random(0).shuffle(analysed)
-        fifth = len(analysed) // 5
-        for system, parts in {
-            "morfessor": [analysed],
-            "morfessor_tuned": [analysed[fifth:], analysed[:fifth]],
-        }.items():
-            peer = Morfessor.on(grid.flags.morfessor, grid.flags.workdir, words, *parts)
-            found[system] = peer.segment(list(gold.words))
-        rows[name] = {
-            f"{system}_boundary_f": morph.evaluate(gold, analyses, metrics="boundary")["boundary"]["f"]
-            for system, analyses in found.items()
-        }
+    rows: dict[str, dict[str, float]] = {name: {} for name in grid.flags.languages}
+    for name, system in itertools.product(rows, grid.flags.systems):
+        gold = morph.read(f"chipmunk:{CODES[name]}/tst")
+        found = segmenter(grid, name, system)(list(gold.words))
+        rows[name][f"{system}_boundary_f"] = morph.evaluate(gold, found, metrics="boundary")["boundary"]["f"]
     rows["mean"] = figures.mean(list(rows.values()))
-    protocol = {"words": grid.flags.words or "all"}
-    grid.write("unsupervised_chipmunk", [{"language": name, **protocol, **row} for name, row in rows.items()])
+    size = grid.flags.words or "all"
+    grid.write(f"unsupervised_chipmunk_{size}", [{"language": name, **row} for name, row in rows.items()])
 
 
 if __name__ == "__main__":
     parser = runs.parser(__doc__, list(CODES))
     parser.add_argument("--morfessor", required=True, metavar="PATH", help="its command")
+    parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=SYSTEMS)
     main(runs.Grid(*parser.parse_known_args()))

@@ -13,7 +13,7 @@ from experiments import figures
 from experiments.unsupervised import runs
 from experiments.unsupervised.languages import DEVELOPMENT, HELD_OUT, LANGUAGES, language
 
-THRESHOLDS = (0.3, 0.4, 0.5, 0.6)
+THRESHOLDS = (0.3, 0.4, 0.45, 0.5, 0.6)
 
 
 def measure(model: morph.Model, gold: list[morph.Analysis]) -> dict[str, float]:

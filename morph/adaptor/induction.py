@@ -24,7 +24,7 @@ from morph.errors import UserError
 from morph.journal import Journal
 
 POOLED = ("Head+Toll", "Head+SM+Toll", "Head+Co+Tail", "Head+Co+Tail+Toll")
-_POOLED_STEM_WEIGHT = 0.5  # the grammars with compounds take long suffixes for stems
+_POOLED_STEM_WEIGHT = 0.7  # the grammars with compounds take long suffixes for stems
 _COPIES = 8  # of an annotated word, at most: alone, it is outweighed by the others
 
 log = logging.getLogger(__name__)

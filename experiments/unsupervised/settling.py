@@ -1,0 +1,28 @@
+"""Whether the scores have settled after 100 sweeps: one run of PrStSu+SM, extended step by step.
+
+python -m experiments.unsupervised.settling
+"""
+
+import tempfile
+
+import morph
+from experiments import figures
+from experiments.unsupervised import runs
+from experiments.unsupervised.languages import language
+
+SWEEPS = (10, 25, 50, 100, 200, 300)
+
+
+def main() -> None:
+    georgian, rows = language("georgian"), []
+    with tempfile.TemporaryDirectory() as workdir:
+        for sweeps in SWEEPS:
+            config = morph.InduceConfig(grammar="PrStSu+SM", sweeps=sweeps)
+            model = morph.induce(georgian.words, config, workdir=workdir)
+            row: figures.Row = {"sweeps": sweeps, "log_probability": round(model.scores["log_probability"])}
+            rows.append(row | runs.scores(georgian, morph.segment(model, georgian.gold_words)))
+    figures.write_csv(figures.RESULTS / "unsupervised_settling.csv", rows)
+
+
+if __name__ == "__main__":
+    main()
