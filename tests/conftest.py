@@ -2,6 +2,7 @@ import functools
 import os
 import subprocess
 import sys
+from importlib import metadata
 
 import pytest
 import submitit  # noqa: F401  Its import closes logging handlers; later, absl's would hold pytest's stream.
@@ -15,7 +16,9 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 # Tests compile much and run little.
-os.environ["XLA_FLAGS"] = "--xla_backend_optimization_level=1 --xla_cpu_use_fusion_emitters=false"
+os.environ["XLA_FLAGS"] = "--xla_backend_optimization_level=1"
+if metadata.version("jaxlib").startswith("0.10."):  # later versions refuse this flag
+    os.environ["XLA_FLAGS"] += " --xla_cpu_use_fusion_emitters=false"
 
 TINY = {"ensemble": 2, "epochs": 12, "embedding": 12, "hidden": 16, "batch": 8, "beam": 4}
 QUICK = {"optimizer": "adamw", "learning_rate": 0.02}
