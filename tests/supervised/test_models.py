@@ -1,3 +1,4 @@
+import dataclasses
 import itertools
 
 import jax
@@ -70,8 +71,10 @@ def test_saving_never_replaces_a_model(tiny):
         morph.save(tiny.model("tagger"), tiny.workdir("tagger"))
 
 
-def test_the_search_scores_of_ced_lm_equal_those_computed_apart(tiny):
-    ensemble = tiny.model("ced_lm").segmenter.proposer
+@pytest.mark.parametrize("length_term", ["morpheme", "word"])
+def test_the_search_scores_of_ced_lm_equal_those_computed_apart(tiny, length_term):
+    config = tiny.config("ced_lm", length_term=length_term)
+    ensemble = dataclasses.replace(tiny.model("ced_lm").segmenter.proposer, config=config)
     found = ensemble.propose(tiny.words[:3], np.array([1, 0.5, 0.5]), 4)
     pairs = [(found.words[owner], morphs) for owner, morphs in zip(found.owners, found.morphs, strict=True)]
     examples, score = ensemble.examples(pairs), jax.jit(epoch.word_scores, static_argnums=0)
@@ -81,7 +84,8 @@ def test_the_search_scores_of_ced_lm_equal_those_computed_apart(tiny):
     new = [[morph for morph in morphs if morph not in known] for morphs in found.morphs]
     lm += [lookup.score(lookup.tables(letters), letters.token_ids(), morphs).sum() for morphs in new]
     assert any(new)
-    length = [-abs(len("".join(morphs)) - len(word)) / len(word) for word, morphs in pairs]
+    measured = [(word, morphs if length_term == "morpheme" else ["".join(morphs)]) for word, morphs in pairs]
+    length = [-sum(abs(len(part) / len(word) - 1) for part in parts) for word, parts in measured]
     assert np.allclose(found.components, np.column_stack([np.mean(each, axis=0), lm, length]), atol=1e-3)
 
 

@@ -60,7 +60,7 @@ class Table(NamedTuple):
         keys, first, counts = np.unique(hashes, return_index=True, return_counts=True)
         maybe = np.zeros(8 << len(keys).bit_length(), bool)
         maybe[_bucket(keys, len(maybe))] = True
-        kept = counts if values is None else np.ravel(values)[first]
+        kept = counts if values is None else np.ravel(values)[first].astype(np.int64)
         return cls(np.append(keys, np.iinfo(np.int64).max), np.append(kept, 0), maybe)
 
     def get(self, hashes: Hashes) -> Int[np.ndarray, "*shape"]:
