@@ -27,7 +27,6 @@ from experiments.bench.measuring import (
 _EPOCHS = 3  # of cED: enough for its networks to stop where words do
 _DEV = 100  # words
 _NEW = 1000  # words, usually
-_IN_THREE_FOLDS = 3 / 4  # of the words, which is what each of the tagger's networks learns from
 _SCALED = {"tagger": 10_000, "ced_lm": 2000, "smt": 2000}  # examples, usually
 
 
@@ -110,7 +109,9 @@ def _train(
     if clock.ends[1:]:
         seconds = statistics.median(end - start for start, end in itertools.pairwise(clock.ends))
         if config.model == "tagger":
-            share, each = _IN_THREE_FOLDS, arithmetic.tagger_epoch(_network(models[0]), train)
+            from morph.supervised.tagger.learning import FOLDS  # each network leaves one out
+
+            share, each = 1 - 1 / FOLDS, arithmetic.tagger_epoch(_network(models[0]), train)
         else:
             share, each = 1, arithmetic.ced_epoch(_network(models[0]), train, config.batch)
         size, operations = round(config.ensemble * share * len(train)), config.ensemble * share * each

@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 import morph
 from experiments import figures
 from experiments.unsupervised import runs
-from experiments.unsupervised.languages import DEVELOPMENT, HELD_OUT, LANGUAGES, language
+from experiments.unsupervised.languages import LANGUAGES, MEANS, language
 
 THRESHOLDS = (0.3, 0.4, 0.45, 0.5, 0.6)
 
@@ -40,7 +40,7 @@ def main(grid: runs.Grid) -> None:
     names = grid.flags.languages
     workdirs = zip(names, grid.run([grid.words(name) for name in names]), strict=True)
     rows = {name: measure(morph.load(workdir), language(name).surface) for name, workdir in workdirs}
-    for title, group in {"development mean": DEVELOPMENT, "held-out mean": HELD_OUT}.items():
+    for title, group in MEANS.items():
         if rows.keys() >= set(group):
             rows[title] = figures.mean([rows[name] for name in group])
     size = {"words": grid.flags.words or "all"}

@@ -13,6 +13,7 @@ from morph import Analysis
 DEVELOPMENT = ("georgian", "english", "finnish", "zulu")  # the defaults were chosen on these alone
 HELD_OUT = ("adyghe", "german", "turkish", "arabic")
 LANGUAGES = (*DEVELOPMENT, *HELD_OUT)
+MEANS = {"development mean": DEVELOPMENT, "held-out mean": HELD_OUT}  # rows of the tables
 
 _CHALLENGE = {
     "english": ("eng", "wordlist.eng.new"),

@@ -12,7 +12,7 @@ from statistics import fmean
 
 import morph
 from experiments import figures
-from experiments.unsupervised.languages import DEVELOPMENT, HELD_OUT, language
+from experiments.unsupervised.languages import MEANS, language
 
 
 def cuts_first_letter(morphs: Sequence[str]) -> bool:
@@ -47,7 +47,7 @@ def main(sizes: Sequence[int]) -> None:
     rows: list[figures.Row] = []
     for size in sizes:
         found = {}
-        for title, group in {"development mean": DEVELOPMENT, "held-out mean": HELD_OUT}.items():
+        for title, group in MEANS.items():
             found |= {name: measure(name, size) for name in group}
             found[title] = figures.mean([found[name] for name in group])
         found["commonest english"] = commonest_english(size)

@@ -25,7 +25,7 @@ from morph.supervised.tagger.lexicon import Lexicon, WordList
 from morph.supervised.tagger.proposer import Networks, Tagger, reranked
 from morph.supervised.weighing import Weighed
 
-_FOLDS = 4
+FOLDS = 4
 _PIECES = 12  # of the words, each judged by a lexicon of the others; a multiple of the folds
 _MOST_LABELS = 400
 _MOST_JUDGED = 6000  # of a fold's words; more would cost memory and teach the reranker little
@@ -63,7 +63,7 @@ def _train_networks(
     labels = {pair: labels_of(script, pair) for pair in dict.fromkeys(pairs)}
     blank = Networks(config, script, Edits.of(labels.values(), _MOST_LABELS))
     course = loop.prepare(blank.network, blank.examples(pairs, [labels[pair] for pair in pairs]), config)
-    fold, folds = np.array([piece[word] % _FOLDS for word, _ in pairs]), range(min(_FOLDS, len(piece)))
+    fold, folds = np.array([piece[word] % FOLDS for word, _ in pairs]), range(min(FOLDS, len(piece)))
     pools = [np.flatnonzero(fold != number) for number in folds]
     watched = [
         np.flatnonzero(fold == number)[: None if config.early_stopping else _WATCHED] for number in folds
@@ -72,7 +72,7 @@ def _train_networks(
     crossed = loop.train(journal, "network", course, loop.start(course), epochs, pools, watched)
     proposed: dict[str, dict[Morphs, float]] = {}
     for number in folds[: config.ensemble]:
-        words = [word for word in piece if piece[word] % _FOLDS == number][:_MOST_JUDGED]
+        words = [word for word in piece if piece[word] % FOLDS == number][:_MOST_JUDGED]
         strangers = dataclasses.replace(blank, members=loop.stacked(crossed.kept[number :: len(folds)]))
         proposed.update(strangers.log_probs(words, config.beam))
     # The stage's name holds the epochs, so that a run that is extended refits afresh.
