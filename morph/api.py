@@ -108,6 +108,7 @@ def _to_state(model: Model) -> Tree:
         "segmenter": model.segmenter.state(),
         "morphemes": model.morphemes,
         "scores": dict(model.scores),
+        "selected": dict(model.selected),
     }
 
 
@@ -128,4 +129,5 @@ def _from_state(state: Tree) -> Model:
         segmenter = adaptor.restore(state["segmenter"])
     morphemes = [Morpheme(*row) for row in state["morphemes"]]
     orthography = Orthography(**state["orthography"])
-    return Model(config, state["data_hash"], orthography, segmenter, morphemes, state["scores"])
+    scores, selected = state["scores"], state.get("selected", {})
+    return Model(config, state["data_hash"], orthography, segmenter, morphemes, scores, selected)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from morph import adaptor, api, store
 from morph.adaptor.grammar import AFFIXES
-from morph.adaptor.induction import grammars_of
+from morph.adaptor.induction import inputs_of
 from morph.config.induce import MAX_WORDS, InduceConfig
 from morph.data.alphabet import MAX_LETTERS, fits, letters
 from morph.data.analysis import Corpus, Words, as_corpus
@@ -36,16 +36,18 @@ def induce(
     counts = corpus.words
     orthography = Orthography.of(counts.keys() | analysed.words.keys())
     seeds = _plain_affixes(affixes, orthography)
-    grammars = [(each.fingerprint, each.seeded) for each in grammars_of(config, seeded=bool(seeds))]
+    inputs = inputs_of(config, seeded=bool(seeds))
     held = _surface_analyses(analysed, orthography)
     types = list(dict.fromkeys([*_types(counts, corpus.source, orthography, config), *held]))
-    data_hash = store.fingerprint(types, seeds, held, grammars)
+    data_hash = store.fingerprint(types, seeds, held, inputs)
 
     def learn(journal: Journal) -> Model:
         log.info("Sampling %d distinct words.", len(types))
-        segmenter, scores = adaptor.induce(types, config, journal, affixes=seeds, annotations=held)
-        morphemes = inventory(best for [best] in segmenter.analyse(types, 1))
-        return Model(config, data_hash, orthography, segmenter, morphemes, scores)
+        induced = adaptor.induce(types, config, journal, affixes=seeds, annotations=held)
+        morphemes = inventory(best for [best] in induced.segmenter.analyse(types, 1))
+        return Model(
+            config, data_hash, orthography, induced.segmenter, morphemes, induced.scores, induced.selected
+        )
 
     return api.fit(config, data_hash, workdir, learn)
 

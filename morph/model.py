@@ -40,6 +40,7 @@ class Model:
     segmenter: Segmenter = field(repr=False)
     morphemes: Sequence[Morpheme] = field(repr=False)  # of the training words, most frequent first
     scores: Mapping[str, float]  # such as accuracy on held-out words, or the log-probability
+    selected: Mapping[str, str] = field(default_factory=dict)  # settings that the run chose for itself
 
 
 def inventory(analyses: Iterable[Analysis]) -> list[Morpheme]:

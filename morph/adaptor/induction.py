@@ -4,12 +4,13 @@ import dataclasses
 import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from morph.adaptor import selector
 from morph.adaptor.chains import Chain, sample
+from morph.adaptor.coincidence import surprisals
 from morph.adaptor.grammar import AFFIXES, Grammar
 from morph.adaptor.learned import learn
 from morph.adaptor.loops import NOWHERE
@@ -33,6 +34,7 @@ log = logging.getLogger(__name__)
 class Induced(NamedTuple):
     segmenter: AdaptorSegmenter
     scores: dict[str, float]
+    selected: Mapping[str, str] = {}
 
 
 def induce(
@@ -46,31 +48,40 @@ def induce(
     """`words` are distinct, and `annotations` gives some of them morphs that spell them."""
     run = _Run(words, config, journal, annotations or {})
     features: dict[str, float] = {}
+    selected: dict[str, Any] = {}
     if config.grammar == AUTO:
-        features, config = _select(run)
-    grammars = grammars_of(config, seeded=bool(affixes))
+        features, choice = _select(run)
+        config = dataclasses.replace(config, **(selected := choice._asdict()))
+    grammars = _grammars(config, seeded=bool(affixes))
     if config.setting == "cascaded":
         affixes = _cascade(run)
     if affixes:
         grammars = [grammar.with_affixes(affixes) for grammar in grammars]
     assert config.sweeps and config.threshold
-    segmenter, scores = run.sample("sampling", grammars, config.sweeps, config.chains)
-    weight = _POOLED_STEM_WEIGHT if config.grammar == CONSENSUS else 1.0
-    return Induced(
-        dataclasses.replace(segmenter, threshold=config.threshold, stem_weight=weight), scores | features
-    )
+    segmenter, scores, _ = run.sample("sampling", grammars, config.sweeps, config.chains)
+    if config.grammar == CONSENSUS:
+        surprisal = surprisals(words, segmenter.alphabet)
+        segmenter = dataclasses.replace(segmenter, stem_weight=_POOLED_STEM_WEIGHT, surprisal=surprisal)
+    return Induced(dataclasses.replace(segmenter, threshold=config.threshold), scores | features, selected)
 
 
-def grammars_of(config: InduceConfig, *, seeded: bool) -> list[Grammar]:
-    """The grammars that `config` samples last. It raises whatever is wrong before any work is done."""
+def inputs_of(config: InduceConfig, *, seeded: bool) -> list[Any]:
+    """What a run depends on in the files that `config` names. Raises whatever is wrong before any work."""
     if config.setting == "scholar" and not seeded:
         raise UserError("--setting=scholar needs known affixes; give them with --affixes=FILE.")
     if seeded and (config.setting in ("standard", "cascaded") or config.grammar == AUTO):
         other = "--grammar=auto" if config.grammar == AUTO else f"--setting={config.setting}"
         raise UserError(f"--affixes means --setting=scholar; drop it, or drop {other}.")
-    if config.grammar == AUTO:
-        selector.read_table(config.selector_table)
-    names = {CONSENSUS: POOLED, AUTO: ()}.get(config.grammar, (config.grammar,))
+    if config.grammar != AUTO:
+        return [(grammar.fingerprint, grammar.seeded) for grammar in _grammars(config, seeded=seeded)]
+    table = selector.read_table(config.selector_table, config.selector_table_encoding)
+    choices = dict.fromkeys(example.best for example in table)
+    return [table, *(inputs_of(dataclasses.replace(config, **c._asdict()), seeded=False) for c in choices)]
+
+
+def _grammars(config: InduceConfig, *, seeded: bool) -> list[Grammar]:
+    """Those that `config` samples last."""
+    names = POOLED if config.grammar == CONSENSUS else (config.grammar,)
     grammars = [load_grammar(name, config.readout) for name in names]
     for grammar in grammars:
         word_edges(grammar.with_letters("\0"))
@@ -150,11 +161,12 @@ def _frequent_affixes(analyses: Iterable[Analysis], count: int) -> list[tuple[st
     return [pair for pair, _ in Counter(pair for pair in pairs if pair[1] in AFFIXES).most_common(count)]
 
 
-def _select(run: _Run) -> tuple[dict[str, float], InduceConfig]:
-    table, words = selector.read_table(run.config.selector_table), selector.sample_of(run.words)
+def _select(run: _Run) -> tuple[dict[str, float], selector.Choice]:
+    table = selector.read_table(run.config.selector_table, run.config.selector_table_encoding)
+    words = selector.sample_of(run.words)
     probe = dataclasses.replace(run, words=words, annotations={})
     features = selector.features(probe.analyses("selection", load_grammar(selector.PROBE), selector.SWEEPS))
     choice = selector.select(table, features, run.config.classifier, len(words))
-    log.info("Features: %s", ", ".join(f"{name} {value:.4g}" for name, value in features.items()))
+    log.info("Features: %s", ", ".join(f"{name} {round(value, 4)}" for name, value in features.items()))
     log.info("Selected --grammar=%s --setting=%s.", choice.grammar, choice.setting)
-    return features, dataclasses.replace(run.config, grammar=choice.grammar, setting=choice.setting)
+    return features, choice

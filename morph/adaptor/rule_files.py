@@ -17,9 +17,13 @@ _MAX_TOLL = 10  # nats; the chart has a floor on weights
 _SECTION = re.compile(r"#+\s*(\w+)\s*#+")
 
 
+def shipped_name(name: str) -> str | None:
+    return next((known for known in SHIPPED if known.lower() == name.lower()), None)
+
+
 def load_grammar(name: str, readout: Sequence[str] = ()) -> Grammar:
     """One of the shipped grammars, or a rule file. `readout` overrides the one that it declares."""
-    if shipped := next((known for known in SHIPPED if known.lower() == name.lower()), None):
+    if shipped := shipped_name(name):
         return parse_grammar(files.lines(SHIPPED[shipped]), shipped, readout)
     if not Path(name).exists():
         raise UserError(f"--grammar={name} is no file; choose consensus, auto, {', '.join(SHIPPED)}.")

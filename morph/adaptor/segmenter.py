@@ -9,6 +9,7 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from morph.adaptor.automaton import Automaton
+from morph.adaptor.coincidence import doubted
 from morph.adaptor.decisions import decide
 from morph.adaptor.learned import Learned
 from morph.adaptor.padding import ranges
@@ -32,6 +33,7 @@ class AdaptorSegmenter:
     trie: Trie
     members: Sequence[Learned]
     stem_weight: float = 1.0  # of a vote for a second stem, against one for an affix
+    surprisal: Float[np.ndarray, "symbols"] | None = None  # with it, cuts in short words are doubted
 
     @functools.cached_property
     def _starts(self) -> dict[str, int]:
@@ -55,21 +57,16 @@ class AdaptorSegmenter:
     def _weighed(self, words: list[str]) -> tuple[list[list[str]], Float[np.ndarray, "evidence letters"]]:
         """The words are all new, or all seen."""
         spellings = [letters(word) for word in words]
-        evidence = (
-            self._posterior(words, spellings) if words[0] in self._starts else self._predicted(spellings)
-        )
-        evidence[EVIDENCE.index("stem")] *= self.stem_weight
-        return spellings, evidence
-
-    def _posterior(
-        self, words: list[str], spellings: list[list[str]]
-    ) -> Float[np.ndarray, "evidence letters"]:
-        start = np.array([self._starts[word] for word in words])
-        return self.evidence[:, ranges(start, np.array(list(map(len, spellings))))]
-
-    def _predicted(self, spellings: list[list[str]]) -> Float[np.ndarray, "evidence letters"]:
         text = Text.of(with_edges(spellings), self.alphabet)
-        return self._parser.evidence(text)[:, ranges(text.start + 1, text.length - 2)]
+        if words[0] in self._starts:
+            source, start = self.evidence, np.array([self._starts[word] for word in words])
+        else:
+            source, start = self._parser.evidence(text), text.start + 1
+        evidence = source[:, ranges(start, text.length - 2)].astype(np.float32)
+        evidence[EVIDENCE.index("stem")] *= self.stem_weight
+        if self.surprisal is not None:
+            evidence[0] = doubted(evidence[0], text, self.surprisal)
+        return spellings, evidence
 
     def state(self) -> Tree:
         return {
@@ -81,6 +78,7 @@ class AdaptorSegmenter:
             "trie": self.trie,
             "members": list(self.members),
             "stem_weight": self.stem_weight,
+            "surprisal": self.surprisal,
         }
 
 

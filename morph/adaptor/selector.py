@@ -1,8 +1,8 @@
 """Chooses a grammar and a setting from a short run's affixes (Eskander, Rambow and Muresan, 2018)."""
 
-import csv
 import logging
 import random
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from morph.adaptor.grammar import AFFIXES
-from morph.data import files
+from morph.adaptor.rule_files import SHIPPED, shipped_name
+from morph.data import records
 from morph.data.alphabet import letters
 from morph.data.analysis import Analysis
 from morph.errors import UserError
@@ -19,12 +20,14 @@ from morph.errors import UserError
 PROBE, SWEEPS = "PrStSu+SM", 50
 FEATURES = tuple(f"F{number:02}" for number in range(1, 15))
 SHIPPED_TABLE = Path(__file__).with_name("selector.csv")
+FEWEST = 3  # languages in a table
 
 _COUNTS = ("F05", "F06", "F07", "F12", "F13", "F14")  # these grow with the word list
 _WORDS = 50_000  # about the size of each list in the table
 _RARE = 10  # an affix is counted if it occurs more often
 _NEIGHBOURS = 1  # the paper gives no k, but finds a class that has one other member
-_FEWEST = 3  # languages in a table
+_NUMBER = re.compile(r"\d{0,9}[.,]?\d{1,20}(e[-+]?\d\d?)?", re.I)
+_WHOLE = re.compile(r"\d{1,9}([.,]0{1,2}|[.,]0{4,})?")  # "1,200" could be read in two ways
 
 log = logging.getLogger(__name__)
 
@@ -92,22 +95,24 @@ def _classifier(name: str) -> Any:
     }[name]
 
 
-def read_table(path: str | None = None) -> list[Example]:
+def read_table(path: str | None = None, encoding: str | None = None) -> list[Example]:
     """A row for each language, with the columns F01 to F14, grammar and setting."""
-    source, table = path or str(SHIPPED_TABLE), []
-    rows = csv.DictReader(files.lines(source))
-    for row in rows:
-        try:
-            values = {name: float(row[name]) for name in FEATURES}
-            best = Choice(row["grammar"].strip(), row["setting"].strip().lower())
-        except (KeyError, TypeError, ValueError, AttributeError) as error:
-            remedy = f"it needs numbers under F01 to F14, a grammar and a setting, as in {SHIPPED_TABLE}"
-            raise UserError(f"{source}:{rows.line_num}: this row cannot be read; {remedy}.") from error
-        if best.setting not in ("standard", "cascaded") or not np.isfinite(list(values.values())).all():
-            raise UserError(
-                f"{source}:{rows.line_num}: features are finite, and settings standard or cascaded."
-            )
-        table.append(Example(values, best))
-    if len(table) < _FEWEST:
-        raise UserError(f"{source}: the selector needs at least {_FEWEST} languages; add to {SHIPPED_TABLE}.")
+    source = path or str(SHIPPED_TABLE)
+    rows = records.read(source, (*FEATURES, *Choice._fields), encoding, "selector_table_encoding")
+    table = [_example(row, f"{source}:{line}") for line, row in rows.items()]
+    if len(table) < FEWEST:
+        raise UserError(f"{source}: the selector needs at least {FEWEST} languages; add to {SHIPPED_TABLE}.")
     return table
+
+
+def _example(row: Mapping[str, str], place: str) -> Example:
+    for name in FEATURES:
+        if not (_WHOLE if name in _COUNTS else _NUMBER).fullmatch(row[name]):
+            form = "a whole number, such as 1200" if name in _COUNTS else "a number, such as 1.25"
+            raise UserError(f'{place}: {name} is "{row[name]}"; it must be {form}.')
+    grammar, setting = shipped_name(row["grammar"]) or row["grammar"], row["setting"].lower()
+    if grammar not in SHIPPED and not Path(grammar).is_file():
+        raise UserError(f'{place}: the grammar "{grammar}" is no file; choose from {", ".join(SHIPPED)}.')
+    if setting not in ("standard", "cascaded"):
+        raise UserError(f'{place}: the setting is "{row["setting"]}"; it must be standard or cascaded.')
+    return Example({name: float(row[name].replace(",", ".")) for name in FEATURES}, Choice(grammar, setting))

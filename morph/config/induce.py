@@ -46,7 +46,8 @@ class InduceConfig(Settings):
     cascade_sweeps: int = fields.setting(50, "Sweeps of that run.", minimum=1)
     cascade_affixes: int = fields.setting(40, "Affixes that it hands on.", minimum=1, maximum=1000)
     classifier: str = fields.setting("knn", "How auto selects.", choices=("knn", "bayes", "forest"))
-    selector_table: str | None = fields.setting(None, "A CSV file of languages for auto to learn from.")
+    selector_table: str | None = fields.setting(None, "A table of languages for auto to learn from.")
+    selector_table_encoding: str | None = fields.setting(None, "Its encoding, if it is not Unicode.")
 
     def __post_init__(self) -> None:
         super().__post_init__()

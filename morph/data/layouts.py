@@ -58,7 +58,7 @@ def open_source(source: str, config: ReadConfig, flag: str) -> Reading:
 
 
 def _binary_format(start: bytes) -> str | None:
-    if start.startswith(b"PK\x03\x04"):
+    if start.startswith(workbooks.SIGNATURE):
         return "xlsx"
     return "flextext" if _XML.match(webencodings.decode(start[:1000], "utf-8")[0]) else None
 

@@ -40,7 +40,7 @@ def summarise(name: str, model: Model, gold: Sequence[Analysis] | None = None) -
     origin = "trained on analysed words" if trained else "induced from bare words"
     settings = {
         key: value for key, value in dataclasses.asdict(model.config).items() if value not in (None, ())
-    }
+    } | {f"selected_{key}": value for key, value in model.selected.items()}
     return Summary(
         name,
         f"A model {origin}, with {len(model.morphemes):,} morphemes.",

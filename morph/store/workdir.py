@@ -23,7 +23,6 @@ import filelock
 
 import morph
 from morph.config.fields import Settings, describe
-from morph.config.induce import InduceConfig
 from morph.errors import UserError
 from morph.journal import Checkpoint, Journal, Tree
 from morph.store import checkpoints
@@ -140,8 +139,7 @@ def _check_same_run(path: Path, config: Settings, data_hash: str) -> None:
         differences = f"{' '.join(theirs)}, not {', '.join(ours)}"
         raise UserError(f"{path} holds a run with {differences}; give what it had, or {remedy}")
     if run["data_hash"] != data_hash:
-        data = "other data or grammars" if isinstance(config, InduceConfig) else "other data"
-        raise UserError(f"{path} holds a run on {data}; {remedy}")
+        raise UserError(f"{path} holds a run on other data, or on a file that has since changed; {remedy}")
 
 
 def _write_run(path: Path, config: Settings, data_hash: str, devices: str) -> None:

@@ -13,6 +13,7 @@ import wordfreq
 
 import morph
 from morph import InduceConfig, UserError
+from morph.adaptor import selector
 from morph.adaptor.induction import POOLED
 from morph.adaptor.rule_files import SHIPPED
 from morph.data.alphabet import MAX_LETTERS
@@ -37,21 +38,28 @@ def test_a_regular_morphology_is_found(model, language):
     assert boundary_f(model, language) > 0.9
 
 
-def test_the_default_is_the_mean_of_its_grammars(language):
-    words = [*language, "zinewish"]
+def test_on_long_words_the_default_is_the_mean_of_its_grammars(language):
+    words = [*(word for word in language if len(word) > 7), "zinewish"]
     pooled, *members = (
         morph.segment(morph.induce(list(language), InduceConfig(grammar=name, sweeps=8)), words)
         for name in (InduceConfig().grammar, *POOLED)
     )
     for analysis, *others in zip(pooled, *members, strict=True):
         assert analysis.boundaries == pytest.approx(np.mean([a.boundaries for a in others], 0), abs=2e-3)
-    assert morph.evaluate(language.items(), pooled)["boundary"]["f"] > 0.7
+    assert morph.evaluate([(word, language[word]) for word in words[:-1]], pooled)["boundary"]["f"] > 0.7
 
 
 def test_the_default_leaves_first_letters_on_the_commonest_english_words():
     words = [word for word in wordfreq.top_n_list("en", 400) if word.isalpha()]
     found = morph.segment(morph.induce(words), words)
     assert sum(len(a.morphs) > 1 and len(a.morphs[0]) == 1 for a in found) < len(words) / 40
+
+
+def test_the_default_sees_no_paradigm_in_the_shortest_russian_words():
+    words = [word for word in wordfreq.top_n_list("ru", 1000) if word.isalpha()]
+    model = morph.induce(words)
+    assert np.mean([len(a.morphs) > 1 for a in morph.segment(model, words) if len(a.word) == 2]) < 0.1
+    assert [a.morphs[-1] for a in morph.segment(model, ["работа", "работы", "работу"])] == ["а", "ы", "у"]
 
 
 @pytest.mark.parametrize("prefixes", [[""], ["", "v", "m"]])
@@ -161,6 +169,20 @@ def test_auto_says_what_it_chose(language, caplog):
     assert "Selected --grammar=PrStSu" in caplog.text
     assert model.scores["F03"] == pytest.approx(3 / 4, abs=0.1)
     assert boundary_f(model, language) > 0.8
+
+
+def test_a_run_keeps_its_choice_and_refuses_an_edited_table(language, tmp_path, morph_command):
+    table, run = tmp_path / "table.csv", tmp_path / "run"
+    rows = selector.SHIPPED_TABLE.read_text().replace("cascaded", "standard")
+    table.write_text(rows.replace("PrStSu+SM", "simple"))
+    config = InduceConfig(grammar="auto", sweeps=2, selector_table=str(table))
+    morph.induce(list(language), config, workdir=run)
+    assert "selected_grammar=Simple  selected_setting=standard" in morph_command(
+        "inspect", f"--workdir={run}"
+    )[1].replace("\n", "")
+    table.write_text(rows)
+    with pytest.raises(UserError, match="a file that has since changed"):
+        morph.induce(list(language), dataclasses.replace(config, sweeps=3), workdir=run)
 
 
 def test_a_word_that_the_grammar_cannot_spell_has_no_confidence(language, tmp_path):

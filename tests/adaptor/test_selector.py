@@ -1,3 +1,4 @@
+import openpyxl
 import pytest
 
 from morph import Analysis, UserError
@@ -39,7 +40,61 @@ def test_counts_of_affixes_are_not_compared_on_a_short_list():
     ]
 
 
-def test_a_faulty_table_is_refused_with_its_line(tmp_path):
-    (tmp_path / "t.csv").write_text(selector.SHIPPED_TABLE.read_text().replace(",F03,", ",third,"))
-    with pytest.raises(UserError, match=r"t\.csv:2: "):
+ROWS = [line.split(",") for line in selector.SHIPPED_TABLE.read_text().splitlines()]
+
+
+def saved(rows, mark=",", decimal="."):
+    return "".join(mark.join(cell.replace(".", decimal) for cell in row) + "\r\n" for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (saved(ROWS, ";", ","), "utf-8-sig"),
+        (saved(ROWS, "\t", ","), "utf-16"),
+        (saved([[f'"{cell}"' for cell in row] for row in ROWS], ",", ","), "utf-8"),
+        (saved([["Our languages; 2027, draft"], [], *ROWS[:3], [""] * 17, *ROWS[3:]]), "utf-8"),
+        (saved([row[::-1] for row in ROWS], " , ").swapcase(), "utf-8"),
+        (saved([*ROWS[:4], ROWS[0], *ROWS[4:]]), "utf-8"),
+    ],
+    ids=["semicolons", "unicode text", "quoted", "title and gaps", "case and order", "joined"],
+)
+def test_a_table_is_read_however_it_was_saved(text, encoding, tmp_path):
+    (tmp_path / "t.csv").write_bytes(text.encode(encoding))
+    assert selector.read_table(str(tmp_path / "t.csv")) == selector.read_table()
+
+
+def test_a_table_may_be_any_sheet_of_a_workbook(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes"])
+    sheet = book.create_sheet()
+    for row in ROWS:
+        sheet.append([float(cell) if cell[0].isdigit() else cell for cell in row])
+    book.save(tmp_path / "t.xlsx")
+    assert selector.read_table(str(tmp_path / "t.xlsx")) == selector.read_table()
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "message"),
+    [
+        (3, "", ':3: F03 is ""'),
+        (3, "nan", ':3: F03 is "nan"'),
+        (5, '"1,213"', ":3: F05 .* whole number"),
+        (15, "PrStSu2+SM", ':3: the grammar "PrStSu2'),
+        (15, "", ':3: the grammar ""'),
+        (16, "scholar", ":3: the setting"),
+        (0, "fran\xe7ais", "--selector_table_encoding"),
+    ],
+)
+def test_a_faulty_cell_is_named(column, cell, message, tmp_path):
+    rows = [list(row) for row in ROWS]
+    rows[2][column] = cell
+    (tmp_path / "t.csv").write_bytes(saved(rows).encode("cp1252"))
+    with pytest.raises(UserError, match=message):
+        selector.read_table(str(tmp_path / "t.csv"))
+
+
+def test_a_missing_column_is_named(tmp_path):
+    (tmp_path / "t.csv").write_text(saved(ROWS).replace(",F03,", ",third,"))
+    with pytest.raises(UserError, match="no column headed F03;"):
         selector.read_table(str(tmp_path / "t.csv"))
