@@ -1,5 +1,6 @@
 """Between words as they are typed and the plain form that models see: composed, and folded to lower case."""
 
+import difflib
 import functools
 import itertools
 import unicodedata
@@ -74,16 +75,17 @@ class Orthography:
         return analysis._replace(word=word, morphs=morphs)
 
     def _with_capitals(self, word: str, morphs: Sequence[str]) -> tuple[str, ...]:
-        """The word's own letters, as far as the morphs spell it; and its first capital in any case."""
-        spelled = "".join(morphs)
-        pairs = itertools.takewhile(
-            lambda pair: self.plain(pair[0]) == pair[1], zip(word, spelled, strict=False)
-        )
-        start = "".join(typed for typed, _ in pairs)
-        if not start and self.plain(word[0]) != word[0]:
-            return (self._upper(morphs[0][:1]) + morphs[0][1:], *morphs[1:])
+        """The word's first capital in any case, and its other ones wherever the morphs keep those letters."""
+        spelled = list("".join(morphs))
+        if self.plain(word[1:]) != word[1:]:
+            matcher = difflib.SequenceMatcher(None, list(map(self.plain, word)), spelled, autojunk=False)
+            for typed, place, size in matcher.get_matching_blocks():
+                skipped = int(typed == 0 < size)  # the first letter may have moved
+                spelled[place + skipped : place + size] = word[typed + skipped : typed + size]
+        if spelled and self.plain(word[0]) != word[0]:
+            spelled[0] = word[0] if self.plain(word[0]) == spelled[0] else self._upper(spelled[0])
         cuts = itertools.pairwise(itertools.accumulate(map(len, morphs), initial=0))
-        return tuple((start + spelled[len(start) :])[left:right] for left, right in cuts)
+        return tuple("".join(spelled[left:right]) for left, right in cuts)
 
     def _upper(self, text: str) -> str:
         return (text.replace("i", "İ") if self.dotless else text).upper()

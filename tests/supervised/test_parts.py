@@ -117,7 +117,14 @@ def test_unanalysed_words_leave_a_lists_frequencies_as_they_are():
 
 @pytest.mark.parametrize(
     ("word", "morphs"),
-    [("McNallies", "McNally s"), ("Went", "Go ed"), ("PARTIES", "PARTY S"), ("iPodies", "iPody s")],
+    [
+        ("McNallies", "McNally s"),
+        ("Went", "Go ed"),
+        ("PARTIES", "PARTY S"),
+        ("iPodies", "iPody s"),
+        ("Ate", "Eat ed"),
+        ("рекIиз", "ракI из"),
+    ],
 )
 def test_capitals_return_to_a_respelled_analysis(word, morphs):
     plain = Analysis(word.lower(), tuple(morphs.lower().split()))
