@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from morph.config.read import ReadConfig
-from morph.data import read_analysed
+from morph.data import read, read_analysed
 from morph.errors import UserError
 from morph.grid.cells import LABELS, Cell
 from morph.grid.running import Outcome
@@ -129,7 +129,7 @@ def _tallies(cells: Sequence[Cell], metric: str) -> dict[tuple[str, ReadConfig],
     by_gold = defaultdict(list)
     for cell in cells:
         assert cell.evaluation
-        by_gold[cell.evaluation.gold, cell.evaluation.layout].append(read_analysed(cell.predictions))
+        by_gold[cell.evaluation.gold, cell.evaluation.layout].append(read(cell.predictions))
     golds = {gold: read_analysed(*gold) for gold in by_gold}
     return {g: np.mean([token_scores(golds[g], each, metric) for each in by_gold[g]], axis=0) for g in golds}
 

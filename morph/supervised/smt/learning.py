@@ -31,8 +31,11 @@ def learn(data: Lessons, config: TrainConfig, journal: Journal) -> weighing.Weig
     targets = [
         [letter for _, written in links for letter in written] for links in Counter(aligned).elements()
     ]
-    learned = translator(script, aligned, kneser_ney.estimate(targets, max(config.lm_order, 1)))
-    return weighing.by_mert(journal, learned, config, data, _START, np.full(len(_START), -np.inf))
+    lm, start = kneser_ney.estimate(targets, max(config.lm_order, 1)), _START
+    if not config.lm_order:  # and the reward for length has no cost of the LM's to make up for
+        lm, start = lm._replace(log_prob=np.zeros_like(lm.log_prob)), np.array([0, 0, *_START[2:]])
+    learned = translator(script, aligned, lm)
+    return weighing.by_mert(journal, learned, config, data, start, np.full(len(_START), -np.inf))
 
 
 def _links(script: Script, word: str, morphs: Morphs) -> Phrase:
