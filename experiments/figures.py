@@ -1,13 +1,40 @@
-"""Rows of figures, and the CSV files that keep them."""
+"""What all the experiments share: their flags, their grids, and the CSV files that keep their figures."""
 
+import argparse
 import csv
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-RESULTS = Path(__file__).parent / "results"
+from morph import cli
+
+RESULTS = Path(__file__).parent / "results"  # the figures in the docs
 
 Row = dict[str, object]
+
+
+def parser(description: str, grid_flags: str = "") -> argparse.ArgumentParser:
+    """`grid_flags` are examples of what the command passes on to `morph grid`."""
+    flags = argparse.ArgumentParser(
+        description=description,
+        epilog=grid_flags and f"Other flags go to morph grid: {grid_flags}.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    about = "the folder for the CSV files; default: %(default)s. The docs' figures are in experiments/results"
+    flags.add_argument("--results", type=Path, default="runs/results", help=about)
+    return flags
+
+
+def run_grid(grid: Path, workdir: Path, others: Sequence[str]) -> list[dict[str, str]]:
+    """The cells of `grid`. Leaves the program unless it was asked to run them, and all are done."""
+    status = cli.main(["grid", f"--grid={grid}", f"--workdir={workdir}", *others])
+    if status or not {"--dry_run", "--status"}.isdisjoint(flag.partition("=")[0] for flag in others):
+        sys.exit(status)
+    cells = read_csv(workdir / "results.csv")
+    if any(cell["status"] != "done" for cell in cells):
+        sys.exit(0)
+    return cells
 
 
 def mean(rows: Sequence[Mapping[str, float]]) -> dict[str, float]:
@@ -28,3 +55,4 @@ def write_csv(path: Path, rows: Sequence[Row]) -> None:
             writer = csv.DictWriter(stream, names, lineterminator="\n")
             writer.writeheader()
             writer.writerows(rounded)
+    print(f"Wrote {path}.", file=sys.stderr)

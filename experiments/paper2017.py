@@ -4,8 +4,7 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from experiments.figures import RESULTS, read_csv, write_csv
-from morph import cli
+from experiments import figures
 
 HERE = Path(__file__).parent
 _ERRORS = {
@@ -16,37 +15,27 @@ _ERRORS = {
 }
 
 
-def parser(description: str, name: str, *axes: str) -> argparse.ArgumentParser:
+def parser(description: str, *axes: str) -> argparse.ArgumentParser:
     """With a flag to cut down each of `axes`, such as --languages=english,german."""
-    flags = argparse.ArgumentParser(
-        description=description,
-        epilog="Other flags go to morph grid: --dry_run, --status, --executor=slurm, --set=ensemble=1.",
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
-    )
+    flags = figures.parser(description, "--dry_run, --status, --executor=slurm, --set=ensemble=1")
     # One folder for all the tables, so that they share their networks.
-    flags.add_argument("--workdir", default="runs/paper2017", help="default: %(default)s")
-    flags.add_argument("--output", type=Path, default=RESULTS / f"paper2017_{name}.csv")
+    flags.add_argument("--workdir", type=Path, default="runs/paper2017", help="default: %(default)s")
     for axis in axes:
         flags.add_argument(f"--{axis}s", dest=axis, metavar="A,B", help="default: all")
     flags.set_defaults(axes=axes)
     return flags
 
 
-def run(grid: Path, flags: argparse.Namespace, others: Sequence[str]) -> int:
+def run(name: str, grid: Path, flags: argparse.Namespace, others: Sequence[str]) -> None:
     """Runs `grid`, and writes its word errors once every cell is done."""
     only = [f"--only={axis}={values}" for axis in flags.axes if (values := getattr(flags, axis))]
-    status = cli.main(["grid", f"--grid={grid}", f"--workdir={flags.workdir}", *only, *others])
-    cells = Path(flags.workdir, "results.csv")
-    if status or "--dry_run" in others or not cells.exists():
-        return status
-    if all(cell["status"] == "done" for cell in read_csv(cells)):
-        protocol = " ".join(
-            flag for flag in (*only, *others) if flag.startswith(("--only", "--set", "--small"))
-        )
-        rows = read_csv(Path(flags.workdir, "summary.csv"))
-        write_csv(flags.output, [_errors(row) | {"grid_flags": protocol.replace("--", "")} for row in rows])
-    return 0
+    figures.run_grid(grid, flags.workdir, [*only, *others])
+    changes = [flag[2:] for flag in (*only, *others) if flag.startswith(("--only", "--set", "--small"))]
+    rows = figures.read_csv(flags.workdir / "summary.csv")
+    figures.write_csv(
+        flags.results / f"paper2017_{name}.csv",
+        [_errors(row) | {"grid_flags": " ".join(changes)} for row in rows],
+    )
 
 
 def _errors(row: dict[str, str]) -> dict[str, object]:

@@ -4,10 +4,10 @@ python -m experiments.paper2017_ablations
 python -m experiments.paper2017_ablations --splits=0 --systems="full,no LM,beam 1"
 """
 
-import sys
-
 from experiments import paper2017
 
 if __name__ == "__main__":
-    parser = paper2017.parser(__doc__, "ablations", "language", "split", "system")
-    sys.exit(paper2017.run(paper2017.HERE.parent / "launch" / "ablations.toml", *parser.parse_known_args()))
+    parser = paper2017.parser(__doc__, "language", "split", "system")
+    paper2017.run(
+        "ablations", paper2017.HERE.parent / "launch" / "ablations.toml", *parser.parse_known_args()
+    )

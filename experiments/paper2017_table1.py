@@ -4,10 +4,8 @@ python -m experiments.paper2017_table1
 python -m experiments.paper2017_table1 --languages=indonesian --splits=0,1 --systems=cED+LM,cED
 """
 
-import sys
-
 from experiments import paper2017
 
 if __name__ == "__main__":
-    parser = paper2017.parser(__doc__, "table1", "language", "split", "system")
-    sys.exit(paper2017.run(paper2017.HERE / "paper2017_table1.toml", *parser.parse_known_args()))
+    parser = paper2017.parser(__doc__, "language", "split", "system")
+    paper2017.run("table1", paper2017.HERE / "paper2017_table1.toml", *parser.parse_known_args())

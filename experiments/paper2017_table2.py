@@ -1,38 +1,69 @@
 """Table 2 of Ruzsics and Samardžić (2017): types against tokens. Tsez stands in for Chintang.
 
 python -m experiments.paper2017_table2
-python -m experiments.paper2017_table2 --data=my.train --dev=my.dev --gold=my.test --output=mine.csv
+python -m experiments.paper2017_table2 --data=texts.flextext --tier=canonical
+python -m experiments.paper2017_table2 --data=my.train --dev=my.dev --gold=my.test --encoding=cp1251
+
+Of a single corpus, the last tenth is the test set and the tenth before it the dev set.
 """
 
+import argparse
 import math
-import sys
+from collections.abc import Sequence
+from pathlib import Path
 
 import morph
 from experiments import paper2017
+from morph import data, store
+from morph.config.fields import describe
+from morph.config.read import ReadConfig
+from morph.output.styles import as_json
+
+PARTS = {"data": "train", "dev": "dev", "gold": "test"}
 
 
-def main() -> int:
-    parser = paper2017.parser(__doc__, "table2", "system")
-    for name in ("data", "dev", "gold"):
-        parser.add_argument(f"--{name}", help="part of a glossed corpus; default: Tsez")
-    paper = morph.TrainConfig(model="ced")
+def own_corpus(flags: argparse.Namespace) -> list[str]:
+    """Copies of its three parts, which need no flags to be read."""
+    layout = ReadConfig(**{name: value for name in describe(ReadConfig) if (value := getattr(flags, name))})
+    parts = [list(data.read_analysed(source, layout)) for name in PARTS if (source := getattr(flags, name))]
+    if len(parts) == 1:
+        [tokens], tenth = parts, len(parts[0]) // 10
+        if not tenth:
+            raise morph.UserError(f"{flags.data} has under ten analysed words, too few to divide.")
+        parts = [tokens[: -2 * tenth], tokens[-2 * tenth : -tenth], tokens[-tenth:]]
+    return [_copy(flags.workdir, part) for part in parts]
+
+
+def _copy(workdir: Path, tokens: Sequence[morph.Analysis]) -> str:
+    text = "".join(f"{as_json(token)}\n" for token in tokens)
+    path = workdir.with_name(f"{workdir.name}.data") / f"{store.fingerprint(text)[:10]}.jsonl"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, "utf-8")
+    return str(path)
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser, paper = paper2017.parser(__doc__, "system"), morph.TrainConfig(model="ced")
+    for name, part in PARTS.items():
+        parser.add_argument(f"--{name}", help=f"the {part} part of a glossed corpus; default: Tsez")
     parser.add_argument("--epochs", type=int, default=paper.epochs, help="default: %(default)s")
-    flags, others = parser.parse_known_args()
-    files = [flags.data, flags.dev, flags.gold]
-    if any(files) and not all(files):
-        parser.error("give --data, --dev and --gold together.")
+    for name, about in describe(ReadConfig).items():
+        parser.add_argument(f"--{name}", help=about.help)
+    flags, others = parser.parse_known_args(argv)
+    if (flags.dev or flags.gold) and not (flags.data and flags.dev and flags.gold):
+        parser.error("give --data alone, or with both --dev and --gold.")
     if any(flag.startswith(("--set=epochs", "--set=batch")) for flag in others):
         parser.error("the comparative setting follows --epochs, at the paper's batch; use that, not --set.")
-    tsez = [f"glossing2023:ddo-{part}-track2-uncovered" for part in ("train", "dev", "test")]
-    data, dev, gold = files if all(files) else tsez
     try:
-        updates = flags.epochs * math.ceil(len(morph.read(data)) / paper.batch)
+        tsez = [f"glossing2023:ddo-{part}-track2-uncovered" for part in PARTS.values()]
+        sources = dict(zip(PARTS, own_corpus(flags) if flags.data else tsez, strict=True))
+        updates = flags.epochs * math.ceil(len(morph.read(sources["data"])) / paper.batch)
     except (morph.UserError, OSError) as error:
         parser.error(str(error))
-    settings = {"data": data, "dev": dev, "gold": gold, "passes": flags.epochs, "token_updates": updates}
+    settings = sources | {"passes": flags.epochs, "token_updates": updates}
     fixed = [f"--set={name}={value}" for name, value in settings.items()]
-    return paper2017.run(paper2017.HERE / "paper2017_table2.toml", flags, [*fixed, *others])
+    paper2017.run("table2", paper2017.HERE / "paper2017_table2.toml", flags, [*fixed, *others])
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -1,6 +1,8 @@
 """What the commands for the tables of Eskander, Rambow and Muresan (2018) share."""
 
 from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
 
 import morph
 from experiments.unsupervised import runs
@@ -23,32 +25,40 @@ PAPER_BEST = {
     "zulu": LIMS,
 }
 
+Run = tuple[str, Choice | str]  # a language and a system
 Scores = Mapping[Choice, Mapping[str, float]]
 
 
-def candidates(grid: runs.Grid) -> dict[str, Scores]:
-    """The scores of the four configurations in each language."""
-    pairs = [(name, choice) for name in grid.flags.languages for choice in CANDIDATES]
-    workdirs = grid.run([{**grid.words(name), **grid.named(*choice)} for name, choice in pairs])
-    found: dict[str, dict[Choice, Mapping[str, float]]] = {name: {} for name in grid.flags.languages}
-    for (name, choice), workdir in zip(pairs, workdirs, strict=True):
-        found[name][choice] = runs.scores(language(name), runs.predictions(workdir, language(name)))
-    return dict(found)
+class Measured(NamedTuple):
+    scores: dict[str, Scores]  # of the four configurations, by language
+    features: dict[str, dict[str, float]]  # F01 to F14, of the paper's languages too
+    workdirs: dict[Run, Path]
+
+
+def measure(grid: runs.Grid, more: Mapping[Run, runs.Settings] | None = None) -> Measured:
+    """Samples all that a table needs, with any `more` cells, as one grid."""
+    names, probe = grid.flags.languages, {"grammar": selector.PROBE, "sweeps": selector.SWEEPS}
+    probed = list(dict.fromkeys([*names, *PAPER_BEST]))
+    cells = {(name, c): {**grid.words(name), **grid.named(*c)} for name in names for c in CANDIDATES}
+    probes = {(name, "probe"): {**grid.words(name), **probe} for name in probed}
+    workdirs = grid.run({**cells, **probes, **(more or {})})
+
+    def scores(name: str, choice: Choice) -> dict[str, float]:
+        return runs.scores(language(name), runs.predictions(workdirs[name, choice], language(name)))
+
+    def features(name: str) -> dict[str, float]:
+        words = language(name).cut_to(grid.flags.words).words
+        return selector.features(morph.segment(morph.load(workdirs[name, "probe"]), words))
+
+    return Measured(
+        {name: {choice: scores(name, choice) for choice in CANDIDATES} for name in names},
+        {name: features(name) for name in probed},
+        workdirs,
+    )
 
 
 def best(scores: Scores) -> Choice:
     return max(scores, key=lambda choice: scores[choice]["emma_f"])
-
-
-def features(grid: runs.Grid) -> dict[str, dict[str, float]]:
-    """F01 to F14, of the paper's languages too, and always of the whole lists."""
-    names = list(dict.fromkeys([*grid.flags.languages, *PAPER_BEST]))
-    lists = [grid.file(f"{name}.all.txt", language(name).words) for name in names]
-    probes = [{"data": data, "grammar": selector.PROBE, "sweeps": selector.SWEEPS} for data in lists]
-    return {
-        name: selector.features(morph.segment(morph.load(workdir), language(name).words))
-        for name, workdir in zip(names, grid.run(probes), strict=True)
-    }
 
 
 def left_out(

@@ -4,6 +4,7 @@ python -m experiments.paper2018_table3
 """
 
 import numpy as np
+from sklearn.feature_selection import r_regression
 
 from experiments import figures, paper2018
 from experiments.unsupervised import runs
@@ -15,12 +16,12 @@ def ranking(features: dict[str, dict[str, float]], labels: dict[str, Choice]) ->
     """Each feature's absolute correlation with a class, averaged over the classifiers that have two."""
     values = np.array([[features[name][feature] for feature in FEATURES] for name in labels])
     classes = [np.array(column) == column[0] for column in zip(*labels.values(), strict=True)]
-    found = [np.abs(np.corrcoef(values.T, each)[-1, :-1]) for each in classes if not each.all()]
+    found = [np.abs(r_regression(values, each)) for each in classes if not each.all()]
     return dict(zip(FEATURES, np.mean(found, 0).tolist(), strict=True)) if found else {}
 
 
 def main(grid: runs.Grid) -> None:
-    scores = paper2018.candidates(grid)
+    scores, features, _ = paper2018.measure(grid)
     labels = {name: paper2018.best(found) for name, found in scores.items()}
     means = {choice: figures.mean([s[choice] for s in scores.values()]) for choice in paper2018.CANDIDATES}
     rows: list[figures.Row] = [
@@ -30,7 +31,6 @@ def main(grid: runs.Grid) -> None:
         for choice in found
     ]
     grid.write("paper2018_table3", rows)
-    features = paper2018.features(grid)
     papers, ours = ranking(features, paper2018.PAPER_BEST), ranking(features, labels)
     order = sorted(papers, key=papers.__getitem__, reverse=True)
     grid.write(

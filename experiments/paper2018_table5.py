@@ -3,7 +3,7 @@
 It is run with the paper's labels, and with those that the runs here give. With --selector_table, the labels
 with which KNN loses less EMMA F are written as a training table:
 
-python -m experiments.paper2018_table5 --selector_table=morph/adaptor/selector.csv
+python -m experiments.paper2018_table5 --sweeps=100 --cascade_sweeps=50 --selector_table=selector.csv
 """
 
 from pathlib import Path
@@ -12,10 +12,11 @@ from statistics import fmean
 from experiments import figures, paper2018
 from experiments.unsupervised import runs
 from experiments.unsupervised.languages import LANGUAGES
+from morph.adaptor import selector
 
 
 def main(grid: runs.Grid) -> None:
-    scores, features = paper2018.candidates(grid), paper2018.features(grid)
+    scores, features, _ = paper2018.measure(grid)
     best = {name: paper2018.best(found) for name, found in scores.items()}
     labellings, rows, lost = {"paper": paper2018.PAPER_BEST, "own": best}, [], {}
     for source, labels in labellings.items():
@@ -41,5 +42,10 @@ def main(grid: runs.Grid) -> None:
 
 if __name__ == "__main__":
     parser = runs.parser(__doc__, LANGUAGES)
-    parser.add_argument("--selector_table", type=Path)
-    main(runs.Grid(*parser.parse_known_args()))
+    parser.add_argument("--selector_table", type=Path, metavar="FILE", help="where to write that table")
+    grid = runs.Grid(*parser.parse_known_args())
+    if len(grid.flags.languages) < selector.FEWEST:
+        parser.error(f"leaving one language out takes at least {selector.FEWEST} of them.")
+    if grid.flags.selector_table and grid.flags.words:
+        parser.error("the selector's table has the features of whole lists; drop --words.")
+    main(grid)

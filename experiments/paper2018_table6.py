@@ -3,6 +3,8 @@
 python -m experiments.paper2018_table6
 """
 
+import itertools
+
 from experiments import figures
 from experiments.unsupervised import runs
 from experiments.unsupervised.languages import language
@@ -23,13 +25,13 @@ SETTINGS = ("standard", "cascaded")
 
 
 def main(grid: runs.Grid) -> None:
-    systems = [(name, grammar, s) for name in grid.flags.languages for grammar in PAPER for s in SETTINGS]
-    workdirs = grid.run([{**grid.words(name), **grid.named(*system)} for name, *system in systems])
+    systems = itertools.product(grid.flags.languages, PAPER, SETTINGS)
+    workdirs = grid.run({system: {**grid.words(system[0]), **grid.named(*system[1:])} for system in systems})
     rows: list[figures.Row] = [
         {"language": name, "grammar": grammar, "setting": setting, **grid.protocol}
         | runs.scores(language(name), runs.predictions(workdir, language(name)))
         | {"paper_emma_f": PAPER[grammar][SETTINGS.index(setting)] if name == "arabic" else None}
-        for (name, grammar, setting), workdir in zip(systems, workdirs, strict=True)
+        for (name, grammar, setting), workdir in workdirs.items()
     ]
     for name in grid.flags.languages:
         for control, found in runs.controls(language(name)).items():

@@ -5,60 +5,78 @@ python -m experiments.paper2018_table7 --morfessor=PATH
 The selector is trained on the languages of its table other than the one that it selects for.
 """
 
+from collections.abc import Mapping
+
 from experiments import figures, paper2018
-from experiments.unsupervised import runs
+from experiments.unsupervised import morfessor, runs
 from experiments.unsupervised.languages import HELD_OUT, LANGUAGES, language
-from experiments.unsupervised.morfessor import Morfessor
 from morph.adaptor import selector
 
-# The paper's selector less its Morfessor, in EMMA F.
-PAPER_MARGIN = {
-    "english": 0.016,
-    "german": 0.05,
-    "finnish": 0.058,
-    "turkish": 0.096,
-    "zulu": 0.197,
-    "arabic": -0.078,
+# The paper's EMMA F, on its own word lists. Its selector's figure on Arabic is from its Table 6.
+QUOTED = ("Morfessor", "MorphoChain", "LIMS", "selector", "best of four")
+PAPER = {
+    "english": (0.805, 0.746, 0.809, 0.821, 0.826),
+    "german": (0.740, 0.625, 0.777, 0.790, 0.790),
+    "finnish": (0.675, 0.621, 0.727, 0.733, 0.733),
+    "turkish": (0.551, 0.551, 0.591, 0.647, 0.647),
+    "zulu": (0.414, 0.390, 0.611, 0.611, 0.611),
+    "estonian": (0.779, 0.679, 0.805, 0.828, 0.847),
+    "arabic": (0.779, None, 0.682, 0.701, 0.701),
 }
+UNSEEN = "PrStSu+SM, gold words unseen"
+
+
+def own_cells(grid: runs.Grid) -> dict[paper2018.Run, runs.Settings]:
+    cells = {(name, "consensus"): grid.words(name) for name in grid.flags.languages}
+    for name in sorted(set(grid.flags.languages) & set(grid.flags.unseen.lower().split(","))):
+        gold = language(name).cut_to(grid.flags.words)
+        file = f"{name}.{grid.flags.words or 'all'}.unseen.txt"
+        data = grid.file(file, sorted(set(gold.listed) - set(gold.gold_words)))
+        cells[name, UNSEEN] = {"data": data, **grid.named("PrStSu+SM")}
+    return cells
+
+
+def systems(grid: runs.Grid, name: str, measured: paper2018.Measured) -> dict[str, Mapping[str, float]]:
+    table = figures.read_csv(selector.SHIPPED_TABLE)
+    labels = {row["language"]: selector.Choice(row["grammar"], row["setting"]) for row in table}
+    labels = {other: label for other, label in labels.items() if other in measured.features}
+    gold, own = language(name).cut_to(grid.flags.words), measured.scores[name]
+    peer = morfessor.Morfessor.on(grid.flags.morfessor, grid.flags.workdir, gold.words)
+    found = runs.controls(gold) | {"Morfessor": peer.segment(gold.gold_words)}
+    for system in ("consensus", UNSEEN):
+        if workdir := measured.workdirs.get((name, system)):
+            found[system] = runs.predictions(workdir, gold)
+    return {system: runs.scores(gold, analyses) for system, analyses in found.items()} | {
+        "PrStSu+SM": own[paper2018.CANDIDATES[0]],
+        "LIMS": own[paper2018.LIMS],
+        "selector": own[paper2018.left_out(name, measured.features, labels)],
+        "best of four": own[paper2018.best(own)],
+    }
 
 
 def main(grid: runs.Grid) -> None:
-    names, table = grid.flags.languages, figures.read_csv(selector.SHIPPED_TABLE)
-    labels = {row["language"]: selector.Choice(row["grammar"], row["setting"]) for row in table}
-    candidates, features, scores = paper2018.candidates(grid), paper2018.features(grid), {}
-    for name, pooled in zip(names, grid.run([grid.words(name) for name in names]), strict=True):
-        gold, own = language(name).cut_to(grid.flags.words), candidates[name]
-        peer = Morfessor.on(grid.flags.morfessor, grid.flags.workdir, gold.words)
-        found = runs.controls(gold) | {
-            "Morfessor": peer.segment(gold.gold_words),
-            "consensus": runs.predictions(pooled, gold),
-        }
-        scores[name] = {system: runs.scores(gold, analyses) for system, analyses in found.items()} | {
-            "PrStSu+SM": own[paper2018.CANDIDATES[0]],
-            "LIMS": own[paper2018.LIMS],
-            "selector": own[paper2018.left_out(name, features, labels)],
-            "best of four": own[paper2018.best(own)],
-        }
+    names, measured = grid.flags.languages, paper2018.measure(grid, own_cells(grid))
+    scores = {name: systems(grid, name, measured) for name in names}
     for title, group in {"mean": names, "held-out mean": [n for n in names if n in HELD_OUT]}.items():
         if group:
-            scores[title] = {s: figures.mean([scores[name][s] for name in group]) for s in scores[group[0]]}
-    for name in set(names) & set(grid.flags.unseen.split(",")):
-        gold = language(name).cut_to(grid.flags.words)
-        data = grid.file(f"{name}.unseen.txt", sorted(set(gold.listed) - set(gold.gold_words)))
-        [blind] = grid.run([{"data": data, **grid.named("PrStSu+SM")}])
-        scores[name]["PrStSu+SM, gold words unseen"] = runs.scores(gold, runs.predictions(blind, gold))
+            shared = [system for system in scores[group[0]] if system != UNSEEN]
+            scores[title] = {s: figures.mean([scores[name][s] for name in group]) for s in shared}
+    quoted = {
+        name: {system: {"emma_f": f} for system, f in zip(QUOTED, row, strict=True) if f}
+        for name, row in PAPER.items()
+    }
     rows: list[figures.Row] = [
-        {"language": name, "system": system, **grid.protocol, **scored}
-        | {"emma_over_morfessor": scored["emma_f"] - systems["Morfessor"]["emma_f"]}
-        | {"paper_margin": PAPER_MARGIN.get(name) if system == "selector" else None}
-        for name, systems in scores.items()
-        for system, scored in systems.items()
+        {"language": name, "system": system, **origin, **scored}
+        | {"emma_over_morfessor": scored["emma_f"] - found["Morfessor"]["emma_f"]}
+        for table, origin in ((scores, {"quoted": False, **grid.protocol}), (quoted, {"quoted": True}))
+        for name, found in table.items()
+        for system, scored in found.items()
     ]
     grid.write("paper2018_table7", rows)
 
 
 if __name__ == "__main__":
     parser = runs.parser(__doc__, LANGUAGES)
-    parser.add_argument("--morfessor", required=True, metavar="PATH", help="its command")
+    morfessor.add_flag(parser)
     parser.add_argument("--unseen", default="finnish", metavar="A,B", help="also run without the gold words")
     main(runs.Grid(*parser.parse_known_args()))

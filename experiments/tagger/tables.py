@@ -1,12 +1,11 @@
 """The default model's tables. Runs resume, and finished ones are only scored.
 
-python -m experiments.tagger.tables --parts=canonical --jobs=2      # other flags go to morph grid
+python -m experiments.tagger.tables --parts=canonical --jobs=2
 python -m experiments.tagger.tables --parts=czech,curve,chipmunk,initialisation
 """
 
 import argparse
 import statistics
-import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -14,10 +13,11 @@ from pathlib import Path
 import numpy as np
 
 import morph
-from experiments.figures import RESULTS, Row, mean, read_csv, write_csv
+from experiments import figures
+from experiments.figures import Row, mean, write_csv
 from experiments.unsupervised.chipmunk import CODES
 from experiments.unsupervised.languages import language
-from morph import Analysis, cli
+from morph import Analysis
 from morph.cli.runs import Hardware, start_jax
 
 BINS = 10  # of equal width, for the calibration error
@@ -37,10 +37,8 @@ def judged(model: morph.Model, gold: Sequence[Analysis]) -> dict[str, float]:
 
 def canonical(flags: argparse.Namespace) -> Iterator[Row]:
     grid, workdir = Path(__file__).with_name("canonical.toml"), flags.workdir / "canonical"
-    if status := cli.main(["grid", f"--grid={grid}", f"--workdir={workdir}", *flags.others]):
-        sys.exit(status)
     scores = defaultdict(list)
-    for cell in read_csv(workdir / "results.csv"):
+    for cell in figures.run_grid(grid, workdir, flags.others):
         gold = morph.read(f"cotterell2016:{cell['language']}/test{cell['split']}")
         scores[cell["language"], cell["system"]].append(
             judged(morph.load(workdir / cell["folder"] / "run"), gold)
@@ -102,10 +100,9 @@ PARTS = {part.__name__: part for part in (canonical, czech, curve, chipmunk, ini
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = figures.parser(__doc__, "--jobs=2, --executor=slurm")
     parser.add_argument("--parts", default=",".join(PARTS), help="default: %(default)s")
     parser.add_argument("--workdir", type=Path, default="runs/tagger", help="default: %(default)s")
-    parser.add_argument("--results", type=Path, default=RESULTS, help="the folder for the CSV files")
     parser.add_argument("--language", default="english", help="of the curve and the initialisations")
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 500, 2000, 8000], help="of the curve")
     parser.add_argument("--words", type=int, help="a random part of each chipmunk word list; default: all")

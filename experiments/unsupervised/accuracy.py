@@ -38,17 +38,17 @@ def georgian(grid: runs.Grid) -> None:
     gold, words = language("georgian"), grid.words("georgian")
     rules = re.sub(r"(?m)^(?=(Prefix|Suffix)Morph -->)", "1 1 ", SHIPPED["PrStSu+SM"].read_text("utf-8"))
     files = {UNADAPTED: grid.file("unadapted.txt", rules.splitlines())}
-    cells = [
-        {**words, **grid.named(files.get(grammar, grammar), setting)}
+    cells = {
+        (grammar, setting, affixes): {**words, **grid.named(files.get(grammar, grammar), setting)}
         | {"affixes": affixes and f"morphagram:georgian/{affixes}"}
         for grammar, setting, affixes in PY_CFG
-    ]
+    }
     rows: list[figures.Row] = [
         dict(zip(("grammar", "setting", "affixes"), system, strict=True))
-        | {"sweeps": cell["sweeps"], "cascade_sweeps": cell.get("cascade_sweeps")}
+        | {"sweeps": cells[system]["sweeps"], "cascade_sweeps": cells[system].get("cascade_sweeps")}
         | runs.scores(gold, runs.predictions(workdir, gold))
         | {"py_cfg_boundary_f": PY_CFG[system]}
-        for system, cell, workdir in zip(PY_CFG, cells, grid.run(cells), strict=True)
+        for system, workdir in grid.run(cells).items()
     ]
     rows += [{"grammar": name} | runs.scores(gold, found) for name, found in runs.controls(gold).items()]
     grid.write("unsupervised_georgian", rows)
@@ -59,7 +59,7 @@ def others(grid: runs.Grid) -> None:
     names, probe = grid.flags.languages, {"grammar": selector.PROBE, "sweeps": selector.SWEEPS}
     rows: list[figures.Row] = [
         {"language": name, **probe, **runs.scores(language(name), runs.predictions(workdir, language(name)))}
-        for name, workdir in zip(names, grid.run([{**grid.words(n), **probe} for n in names]), strict=True)
+        for name, workdir in grid.run({name: {**grid.words(name), **probe} for name in names}).items()
     ]
     grid.write("unsupervised_languages", rows)
 

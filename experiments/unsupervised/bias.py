@@ -7,6 +7,7 @@ as the model defines them, and with no customer seeing the earlier ones of its o
 """
 
 import random
+from pathlib import Path
 from statistics import fmean
 
 import jax
@@ -21,7 +22,7 @@ BLOCKS = {10: 8, 100: 8, 1000: 8, 50_000: 512}  # by the number of words
 LETTERS, PROBES, SWEEPS = 4, 10, 20  # longer words have too many derivations to list
 
 
-def main() -> None:
+def main(results: Path) -> None:
     grammar, words, rows = adaptor.load_grammar("PrStSu+SM"), list(language("english").words), []
     random.Random(0).shuffle(words)
     sweep = jax.jit(adaptor.sweep)
@@ -42,8 +43,8 @@ def main() -> None:
             {"words": size, "probes": len(probes)}
             | {"mean_total_variation": f"{fmean(found):.2g}", "worst_total_variation": f"{max(found):.2g}"}
         )
-    figures.write_csv(figures.RESULTS / "unsupervised_bias.csv", rows)
+    figures.write_csv(results / "unsupervised_bias.csv", rows)
 
 
 if __name__ == "__main__":
-    main()
+    main(figures.parser(__doc__).parse_args().results)

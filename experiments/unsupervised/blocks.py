@@ -3,6 +3,7 @@
 python -m experiments.unsupervised.blocks
 """
 
+from pathlib import Path
 from statistics import fmean, stdev
 
 import morph
@@ -31,13 +32,13 @@ def measure(words: list[str], gold: list[morph.Analysis], block: int, seeds: int
     }
 
 
-def main() -> None:
+def main(results: Path) -> None:
     georgian = language("georgian")
     few = georgian.surface[::2]
     rows = [measure([analysis.word for analysis in few], few, block, 3) for block in (1, 8, 512)]
     rows += [measure(georgian.words, georgian.surface, block, 1) for block in (128, 512, 4096)]
-    figures.write_csv(figures.RESULTS / "unsupervised_blocks.csv", rows)
+    figures.write_csv(results / "unsupervised_blocks.csv", rows)
 
 
 if __name__ == "__main__":
-    main()
+    main(figures.parser(__doc__).parse_args().results)

@@ -13,7 +13,7 @@ from collections.abc import Callable
 
 import morph
 from experiments import figures
-from experiments.unsupervised import runs
+from experiments.unsupervised import morfessor, runs
 from experiments.unsupervised.languages import language
 from experiments.unsupervised.morfessor import Morfessor
 
@@ -33,8 +33,8 @@ def segmenter(grid: runs.Grid, name: str, system: str) -> Callable[[list[str]], 
     analysed = list(morph.read(training))
     words = list(dict.fromkeys([*listed, *(analysis.word for analysis in analysed)]))
     if system == "induce":
-        [workdir] = grid.run([{"data": grid.file(f"{name}.chipmunk.txt", words), "annotations": training}])
-        return functools.partial(morph.segment, morph.load(workdir))
+        cell = {"data": grid.file(f"{name}.chipmunk.txt", words), "annotations": training}
+        return functools.partial(morph.segment, morph.load(grid.run({name: cell})[name]))
     random.Random(0).shuffle(analysed)
     aside = len(analysed) // 5 if system == "morfessor_tuned" else 0
     return Morfessor.on(
@@ -55,6 +55,6 @@ def main(grid: runs.Grid) -> None:
 
 if __name__ == "__main__":
     parser = runs.parser(__doc__, list(CODES))
-    parser.add_argument("--morfessor", required=True, metavar="PATH", help="its command")
+    morfessor.add_flag(parser)
     parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=SYSTEMS)
     main(runs.Grid(*parser.parse_known_args()))

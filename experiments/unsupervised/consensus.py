@@ -37,8 +37,7 @@ def measure(model: morph.Model, gold: list[morph.Analysis]) -> dict[str, float]:
 
 
 def main(grid: runs.Grid) -> None:
-    names = grid.flags.languages
-    workdirs = zip(names, grid.run([grid.words(name) for name in names]), strict=True)
+    workdirs = grid.run({name: grid.words(name) for name in grid.flags.languages}).items()
     rows = {name: measure(morph.load(workdir), language(name).surface) for name, workdir in workdirs}
     for title, group in MEANS.items():
         if rows.keys() >= set(group):

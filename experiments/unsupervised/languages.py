@@ -42,7 +42,9 @@ class Language(NamedTuple):
 
     def cut_to(self, size: int | None) -> "Language":
         """With a random part of the list."""
-        return self._replace(listed=random.Random(0).sample(self.listed, size)) if size else self
+        if not size or not 0 < size < len(self.listed):
+            return self
+        return self._replace(listed=random.Random(0).sample(self.listed, size))
 
 
 @functools.cache

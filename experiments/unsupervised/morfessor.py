@@ -1,11 +1,22 @@
 """Runs Morfessor 2.0's command, which lives in an environment of its own."""
 
+import argparse
+import shutil
 import subprocess
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from morph import Analysis, store
+
+
+def add_flag(parser: argparse.ArgumentParser) -> None:
+    def program(path: str) -> str:
+        if not shutil.which(path):
+            raise argparse.ArgumentTypeError(f'{path} is no program; "pip install morfessor" gives one')
+        return path
+
+    parser.add_argument("--morfessor", type=program, required=True, metavar="PATH", help="its command")
 
 
 class Morfessor(NamedTuple):

@@ -2,30 +2,31 @@
 
 import argparse
 import json
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import morph
-from experiments.figures import RESULTS, Row, read_csv, write_csv
-from experiments.unsupervised.languages import Language, language
-from morph import Analysis, cli
+from experiments import figures
+from experiments.figures import Row
+from experiments.unsupervised.languages import LANGUAGES, Language, language
+from morph import Analysis
 
+Key = TypeVar("Key")
 Settings = Mapping[str, object]  # flags of `morph induce`
 
 
 def parser(description: str, languages: Sequence[str]) -> argparse.ArgumentParser:
-    flags = argparse.ArgumentParser(
-        description=description,
-        epilog="Other flags go to morph grid: --dry_run, --jobs=4, --executor=slurm.",
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
-    )
+    def names(text: str) -> list[str]:
+        chosen, known = [name.strip() for name in text.lower().split(",")], sorted({*LANGUAGES, *languages})
+        if not set(chosen) <= set(known):
+            raise argparse.ArgumentTypeError(f"choose from {', '.join(known)}")
+        return list(dict.fromkeys(chosen))
+
+    flags = figures.parser(description, "--dry_run, --status, --jobs=4, --executor=slurm")
     # One folder for all the tables, so that they share their runs.
     flags.add_argument("--workdir", type=Path, default="runs/unsupervised", help="default: %(default)s")
-    flags.add_argument("--results", type=Path, default=RESULTS, help="the folder for the CSV files")
-    flags.add_argument("--languages", type=lambda text: text.split(","), default=languages, metavar="A,B")
+    flags.add_argument("--languages", type=names, default=languages, metavar="A,B")
     flags.add_argument("--sweeps", type=int, default=500, help="default: %(default)s")
     flags.add_argument("--cascade_sweeps", type=int, help="of a cascade's first run; default: --sweeps")
     flags.add_argument("--words", type=int, help="a random part of each word list; default: all")
@@ -59,24 +60,21 @@ class Grid(NamedTuple):
         size = self.flags.words
         return {"data": self.file(f"{name}.{size or 'all'}.txt", language(name).cut_to(size).words)}
 
-    def run(self, cells: Sequence[Settings]) -> list[Path]:
+    def run(self, cells: Mapping[Key, Settings]) -> dict[Key, Path]:
         """The workdir of each cell's model. Leaves the program unless all are done."""
         lines = ['verb = "induce"']
-        for number, cell in enumerate(cells):
+        for number, cell in enumerate(cells.values()):
             pairs = {"name": f"cell {number}", **cell}.items()
             lines += [
                 "[[zip]]",
                 *(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in pairs),
             ]
         grid, workdir = self.file("grid.toml", lines), self.flags.workdir / "grid"
-        status = cli.main(["grid", f"--grid={grid}", f"--workdir={workdir}", *self.others])
-        rows = [] if status or "--dry_run" in self.others else read_csv(workdir / "results.csv")
-        if len(rows) < len(cells) or any(row["status"] != "done" for row in rows):
-            sys.exit(status)
-        return [workdir / row["folder"] / "run" for row in rows]
+        rows = figures.run_grid(Path(grid), workdir, self.others)
+        return {key: workdir / row["folder"] / "run" for key, row in zip(cells, rows, strict=True)}
 
     def write(self, name: str, rows: Sequence[Row]) -> None:
-        write_csv(self.flags.results / f"{name}.csv", rows)
+        figures.write_csv(self.flags.results / f"{name}.csv", rows)
 
 
 def predictions(workdir: Path, gold: Language) -> list[Analysis]:

@@ -4,6 +4,7 @@ python -m experiments.unsupervised.settling
 """
 
 import tempfile
+from pathlib import Path
 
 import morph
 from experiments import figures
@@ -13,7 +14,7 @@ from experiments.unsupervised.languages import language
 SWEEPS = (10, 25, 50, 100, 200, 300)
 
 
-def main() -> None:
+def main(results: Path) -> None:
     georgian, rows = language("georgian"), []
     with tempfile.TemporaryDirectory() as workdir:
         for sweeps in SWEEPS:
@@ -21,8 +22,8 @@ def main() -> None:
             model = morph.induce(georgian.words, config, workdir=workdir)
             row: figures.Row = {"sweeps": sweeps, "log_probability": round(model.scores["log_probability"])}
             rows.append(row | runs.scores(georgian, morph.segment(model, georgian.gold_words)))
-    figures.write_csv(figures.RESULTS / "unsupervised_settling.csv", rows)
+    figures.write_csv(results / "unsupervised_settling.csv", rows)
 
 
 if __name__ == "__main__":
-    main()
+    main(figures.parser(__doc__).parse_args().results)

@@ -41,7 +41,7 @@ def test_a_grid_trains_reuses_scores_and_plots(real_lab, monkeypatch):
     ("table", "flags", "cells"),
     [
         ("table1", [], 45),
-        ("ablations", ["--splits=0", "--languages=german"], 13),
+        ("ablations", ["--splits=0", "--languages=german"], 14),
         ("table2", ["--data=test.tsv", "--dev=test.tsv", "--gold=test.tsv", "--systems=cED comparative"], 1),
     ],
 )
