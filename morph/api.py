@@ -33,20 +33,18 @@ def nbest(
         raise UserError("the number of analyses and the beam must be at least 1.")
     typed = [*(a.word for a in words), *words.unanalysed] if isinstance(words, Corpus) else list(words)
     plain = {word: model.orthography.plain(word) for word in dict.fromkeys(typed)}
-    parts = {word: form.split() for word, form in plain.items()}
-    distinct = dict.fromkeys(part for word in parts.values() for part in word)
-    usable = [part for part in distinct if fits(part)]
+    distinct = dict.fromkeys(" ".join(plain.values()).split())
+    usable = list(filter(fits, distinct))
     if too_long := len(distinct) - len(usable):
         log.warning("%d word(s) of over %d letters passed through whole.", too_long, MAX_LETTERS)
     found = dict(zip(usable, model.segmenter.analyse(usable, k, beam) if usable else [], strict=True))
 
-    def analyses(word: str) -> list[Analysis]:
-        return [model.orthography.as_typed(word, a) for a in found.get(plain[word], ())] or [_whole(word)]
+    def analyses(word: str, form: str) -> list[Analysis]:
+        if form not in found:
+            return [_whole(word) if form in distinct else _by_parts(model, word, found)]
+        return found[form] if word == form else [model.orthography.as_typed(word, a) for a in found[form]]
 
-    lists = {
-        word: analyses(word) if parts[word] == [plain[word]] else [_by_parts(model, word, found)]
-        for word in plain
-    }
+    lists = {word: analyses(word, form) for word, form in plain.items()}
     return [lists[word] for word in typed]
 
 

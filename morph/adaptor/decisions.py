@@ -9,7 +9,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from jaxtyping import Bool, Float
+from jaxtyping import Bool, Float, Int
 
 from morph.adaptor.readout import EVIDENCE
 from morph.data.analysis import Analysis
@@ -74,32 +74,30 @@ def _analyses(
     confidence: Float[np.ndarray, "words"],
 ) -> list[Analysis]:
     """`cuts` is true of each word's first letter too."""
-    spelt = list(itertools.chain.from_iterable(spellings))
-    word_edges = np.cumsum([0, *map(len, spellings)])
-    morph_edges = np.append(np.flatnonzero(cuts), len(cuts))
-    morphs = ["".join(spelt[a:b]) for a, b in itertools.pairwise(morph_edges.tolist())]
+    words, word_edges = list(map("".join, spellings)), np.cumsum([0, *map(len, spellings)])
+    text, morph_edges = "".join(words), np.append(np.flatnonzero(cuts), len(cuts))
+    offsets = morph_edges
+    if len(text) > len(cuts):  # some letters have several characters
+        offsets = np.cumsum([0, *map(len, itertools.chain.from_iterable(spellings))])[morph_edges]
+    morphs = tuple(map(text.__getitem__, _slices(offsets)))
     first = np.searchsorted(morph_edges, word_edges)
     roles, known = _roles(np.add.reduceat(evidence[1:].astype(np.float32), morph_edges[:-1], 1), first[:-1])
-    chances, places = evidence[0].tolist(), (itertools.pairwise(e.tolist()) for e in (word_edges, first))
+    chances = tuple(evidence[0].tolist())
     return [
-        Analysis(
-            "".join(spelling),
-            tuple(morphs[i:j]),
-            sure,
-            tuple(roles[i:j] * has),
-            (),
-            None,
-            tuple(chances[a + 1 : b]),
-        )
-        for spelling, sure, has, (a, b), (i, j) in zip(
-            spellings, confidence.tolist(), known, *places, strict=True
+        Analysis(word, morphs[own], sure, roles[own] * has, (), None, chances[within])
+        for word, sure, has, own, within in zip(
+            words, confidence.tolist(), known, _slices(first), _slices(word_edges, skipped=1), strict=True
         )
     ]
 
 
-def _roles(votes: Float[np.ndarray, "roles morphs"], first: np.ndarray) -> tuple[list[str], list[bool]]:
+def _slices(edges: Int[np.ndarray, "parts+1"], skipped: int = 0) -> Iterator[slice]:
+    return map(slice, (edges[:-1] + skipped).tolist(), edges[1:].tolist())
+
+
+def _roles(votes: Float[np.ndarray, "roles morphs"], first: np.ndarray) -> tuple[tuple[str, ...], list[bool]]:
     """Each morph's role, with at least one stem in a word; and whether anything is known of each word's."""
     stem, counts = votes[_STEM], np.diff(first, append=votes.shape[1])
     most_stem = (stem > 0) & (stem == np.repeat(np.maximum.reduceat(stem, first), counts))
     roles = np.where(most_stem | (votes.sum(0) == 0), _STEM, votes.argmax(0))
-    return _ROLES[roles].tolist(), (np.add.reduceat(votes.sum(0), first) > 0).tolist()
+    return tuple(_ROLES[roles].tolist()), (np.add.reduceat(votes.sum(0), first) > 0).tolist()

@@ -17,6 +17,13 @@ class Marginals(NamedTuple):
     arcs: Float[Array, "spans opaque"]  # in the order of `block.spans.ids`
 
 
+class _Flow(NamedTuple):
+    arriving: Float[Array, "positions lanes nodes"]  # by the arcs that end there
+    arrived: Float[Array, "lanes nodes"]  # its row for this position; read in the step, XLA would copy it all
+    under_way: Float[Array, "lanes nodes"]  # in the arcs over this position
+    found: Marginals
+
+
 def marginals(
     automaton: Automaton, weights: Weights, block: Block, chart: Chart, opaque: Int[Array, "opaque"]
 ) -> Marginals:
@@ -28,9 +35,8 @@ def marginals(
     has_role = (jnp.asarray(automaton.around)[:, None] >> 1 == roles).astype(jnp.float32)
     is_cut = jnp.ones_like(has_role) * (roles < 0)
 
-    def step(position: Array, state: tuple[Array, Array, Marginals]) -> tuple[Array, Array, Marginals]:
-        arriving, under_way, (evidence, arcs) = state
-        arrived, onward = read_row(arriving, position), chart.onward(position)
+    def step(position: Array, state: _Flow) -> _Flow:
+        (arriving, arrived, under_way, (evidence, arcs)), onward = state, chart.onward(position)
         share = _ratio(arrived, read_row(chart.ending, position))
         leaving = dot(share, transitions) * onward
         under_way += leaving - arrived
@@ -52,16 +58,16 @@ def marginals(
             return write_row(arriving, stop, read_row(arriving, stop) + flow), arcs, look_up(shorter + 1)
 
         arriving, arcs, _ = lax.fori_loop(0, greatest(reach), arc, (arriving, arcs, look_up(0)))
-        return arriving, under_way, Marginals(write_row(evidence, position, seen), arcs)
+        found = Marginals(write_row(evidence, position, seen), arcs)
+        return _Flow(arriving, read_row(arriving, position + 1), under_way, found)
 
     arriving = jnp.zeros_like(chart.ending).at[0, :, 0].set(chart.total > -jnp.inf)
     nothing = Marginals(
         jnp.zeros((*arriving.shape[:2], len(EVIDENCE)), jnp.float32),
         jnp.zeros((jnp.size(block.spans.ids), len(opaque)), jnp.float32),
     )
-    return lax.fori_loop(0, greatest(block.length), step, (arriving, jnp.zeros_like(arriving[0]), nothing))[
-        -1
-    ]
+    start = _Flow(arriving, arriving[0], jnp.zeros_like(arriving[0]), nothing)
+    return lax.fori_loop(0, greatest(block.length), step, start).found
 
 
 def _ratio(part: Array, whole: Array) -> Array:

@@ -26,33 +26,34 @@ class _Batch(NamedTuple):
     width: Int[np.ndarray, "width"]  # only its shape counts
 
 
+class _Member(NamedTuple):
+    learned: Learned
+    grammar: tuple[Automaton, Weights, Int[Array, "opaque"]]  # on the device
+    first: Int[np.ndarray, "substrings opaque"]  # where what such a node emits begins in `learned.evidence`
+
+
 class Parser:
     def __init__(self, trie: Trie, members: Sequence[Learned]) -> None:
-        self._trie, self._members = trie, members
         rows = size_class(len(trie.keys) + 1, 2**15)
-        self._grammars = [
-            jax.device_put((member.automaton, _weights(member, rows), _opaque(member))) for member in members
-        ]
+        self._trie, self._members = trie, [_member(learned, rows) for learned in members]
 
     def evidence(self, text: Text) -> Float[np.ndarray, "evidence positions"]:
         """The mean over the members. It is fastest if words of like length are neighbours."""
         batches, total = list(_batches(text, self._trie.prefixes(text.tails()))), np.float32(0)
-        for member, grammar in zip(self._members, self._grammars, strict=True):
-            results = zip(batches, devices.spread(_marginals, batches, *grammar), strict=True)
+        for member in self._members:
+            results = zip(batches, devices.stream(_marginals, batches, *member.grammar), strict=True)
             total = total + np.concatenate([_evidence(member, each.block, found) for each, found in results])
         return np.minimum(total.T / len(self._members), 1)
 
 
-def _opaque(member: Learned) -> Int[np.ndarray, "opaque"]:
-    """Padded with node 0, which has no arcs."""
-    nodes = np.flatnonzero(member.automaton.hides_cuts)
-    return padded(nodes, size_class(len(nodes), 2))
-
-
-def _weights(member: Learned, rows: int) -> Weights:
-    emission = np.zeros((rows, np.size(member.automaton.joins)), np.float32)
-    emission.flat[member.entry] = member.weight
-    return Weights(jax.device_put(emission), jax.device_put(member.log_edge))
+def _member(learned: Learned, rows: int) -> _Member:
+    emission = np.zeros((rows, np.size(learned.automaton.joins)), np.float32)
+    first = np.zeros(emission.shape, np.int32)
+    emission.flat[learned.entry], first.flat[learned.entry] = learned.weight, learned.first[:-1]
+    nodes = np.flatnonzero(learned.automaton.hides_cuts)
+    opaque = padded(nodes, size_class(len(nodes), 2))  # with node 0, which has no arcs
+    grammar = learned.automaton, Weights._make([emission, learned.log_edge]), opaque
+    return _Member(learned, jax.device_put(grammar), first[:, opaque])
 
 
 def _batches(text: Text, spans: Spans) -> Iterator[_Batch]:
@@ -73,19 +74,19 @@ def _marginals(batch: _Batch, automaton: Automaton, weights: Weights, opaque: Ar
     return marginals(automaton, weights, batch.block, chart, opaque)
 
 
-def _evidence(member: Learned, block: Block, found: Marginals) -> Float[np.ndarray, "positions evidence"]:
+def _evidence(member: _Member, block: Block, found: Marginals) -> Float[np.ndarray, "positions evidence"]:
     ids, first, start, length = map(np.asarray, (*block.spans, block.start, block.length))
     lane = np.repeat(np.arange(len(length)), length)
     places = (np.arange(len(lane)) - start[lane]) * len(length) + lane
     evidence = np.asarray(found.evidence).reshape(-1, len(EVIDENCE)).take(places, 0)
     evidence[:, 1:] *= evidence[:, 1:] > _NEGLIGIBLE
-    arcs, opaque = np.asarray(found.arcs).ravel(), _opaque(member)
+    arcs = np.asarray(found.arcs).ravel()
     likely = np.flatnonzero(arcs > _NEGLIGIBLE)
-    span, which = np.divmod(likely, len(opaque))
-    entry = np.searchsorted(member.entry, ids[span] * np.size(member.automaton.joins) + opaque[which])
-    position = np.searchsorted(first, span, "right") - 1
+    span, which = np.divmod(likely, member.first.shape[1])
+    position = np.repeat(np.arange(len(first) - 1), np.diff(first))[span]
     size = span - first[position] + 1
-    seen = member.evidence.take(ranges(member.first[entry], size), 0).T * np.repeat(arcs[likely], size)
+    inner = member.learned.evidence.take(ranges(member.first[ids[span], which], size), 0)
+    seen = inner.T * np.repeat(arcs[likely], size)
     letters = ranges(position, size)
     for column, row in zip(evidence.T, seen, strict=True):
         column += np.bincount(letters, row, len(column))

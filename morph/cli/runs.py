@@ -44,6 +44,7 @@ def start_jax(hardware: Hardware, *, quiet: bool = False) -> None:
         extra = {"gpu": "cuda"}.get(hardware.device, hardware.device)
         raise UserError(f"JAX finds no {hardware.device.upper()} here; run {install_command(extra)}.")
     gc.freeze()  # or every full collection would walk all that JAX has imported
+    gc.set_threshold(50_000)  # or a quarter of the time goes on looking for cycles among analyses
     if not quiet:
         log.info("Devices: %s.", devices.describe())
 

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 Block = TypeVar("Block", str, list[str])
 
 _STDIN, _STDOUT = 0, 1
-_WORDS, _CHARACTERS = 2**13, 2**20  # given to the model at once
+_WORDS, _CHARACTERS = 2**15, 2**20  # given to the model at once
 
 log = logging.getLogger(__name__)
 

@@ -1,5 +1,6 @@
 """A line for each word of a list."""
 
+import functools
 from collections.abc import Iterable, Iterator, Sequence
 
 from morph.config.segment import SegmentConfig
@@ -12,9 +13,10 @@ from morph.output.styles import Stylist, as_json
 def segment_words(model: Model, blocks: Iterable[Sequence[str]], config: SegmentConfig) -> Iterator[str]:
     """The lines of each block of words, as soon as it has come. An empty word stands for a blank line."""
     stylist = Stylist(model, config)
+    line = functools.partial(_line, stylist)
 
     def lines(words: list[str]) -> list[str]:
-        return ["".join(_line(stylist, a) for a in analyses) for analyses in stylist.analyse(words)]
+        return ["".join(map(line, analyses)) for analyses in stylist.analyse(words)]
 
     remembered = Memory(lines, megabytes=32)
     return ("".join(remembered(block)) for block in blocks)
