@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import io
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -45,14 +46,17 @@ def read_csv(path: Path) -> list[dict[str, str]]:
     return list(csv.DictReader(path.read_text("utf-8").splitlines()))
 
 
+def csv_text(rows: Sequence[Mapping[str, object]], names: Sequence[str]) -> str:
+    writer = csv.DictWriter(text := io.StringIO(), names, lineterminator="\n")
+    writer.writeheader()
+    writer.writerows({k: round(v, 4) if isinstance(v, float) else v for k, v in row.items()} for row in rows)
+    return text.getvalue()
+
+
 def write_csv(path: Path, rows: Sequence[Row]) -> None:
     """Also to standard output."""
-    names = list(dict.fromkeys(name for row in rows for name in row))
-    rounded = [{k: round(v, 4) if isinstance(v, float) else v for k, v in row.items()} for row in rows]
+    text = csv_text(rows, list(dict.fromkeys(name for row in rows for name in row)))
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w", encoding="utf-8", newline="") as file:
-        for stream in (file, sys.stdout):
-            writer = csv.DictWriter(stream, names, lineterminator="\n")
-            writer.writeheader()
-            writer.writerows(rounded)
+    path.write_text(text, "utf-8", newline="")
+    print(text, end="", flush=True)
     print(f"Wrote {path}.", file=sys.stderr)

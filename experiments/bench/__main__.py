@@ -8,7 +8,6 @@ It writes speed.csv; on an accelerator, speed_gpu.csv or speed_tpu.csv. docs/spe
 """
 
 import argparse
-import csv
 import os
 import re
 import sys
@@ -21,7 +20,7 @@ from pathlib import Path
 from experiments.bench import arithmetic, goals, strings, supervised, unsupervised, verbs
 from experiments.bench.inputs import Bench
 from experiments.bench.measuring import Timing, isolated
-from experiments.figures import RESULTS, read_csv
+from experiments.figures import RESULTS, csv_text, read_csv
 
 _USUAL = (
     *(strings.start, strings.readers, strings.metrics),
@@ -61,13 +60,6 @@ def _row(timing: Timing, peak: float) -> dict[str, str]:
     return {name: "" if x is None else format(x, ".4g" * isinstance(x, float)) for name, x in figures.items()}
 
 
-def _save(path: Path, rows: goals.Rows) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, _COLUMNS, lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(rows)
-
-
 def _run(bench: Bench, parts: Sequence[str], results: Path) -> list[str]:
     """Gives the parts that failed. Those do not stop the others."""
     backend, hardware, peak = isolated(arithmetic.peak, 256 if bench.quick else 4096)
@@ -84,7 +76,7 @@ def _run(bench: Bench, parts: Sequence[str], results: Path) -> list[str]:
             for timing in PARTS[part](bench):
                 rows.append(_row(timing, peak) | {"part": part, "language": language, "on": on})
                 print(_LINE.format_map(rows[-1]), flush=True)
-                _save(path, rows)
+                path.write_text(csv_text(rows, _COLUMNS), "utf-8")
         except Exception:
             traceback.print_exc()
             failed.append(part)

@@ -35,7 +35,7 @@ class MorphemeLM(NamedTuple):
 class Search:
     network: EncoderDecoder
     width: int = 12
-    length_term: str = "word"
+    length_term: str = "morpheme"
     synchronised: bool = True
 
 
@@ -107,7 +107,7 @@ class _Written(NamedTuple):
 
 
 def fused_features(
-    lm: MorphemeLM, length: Int[Array, ""], weights: Float[Array, "2"], length_term: str = "word"
+    lm: MorphemeLM, length: Int[Array, ""], weights: Float[Array, "2"], length_term: str = "morpheme"
 ) -> Features:
     """The LM's log-probability of each morpheme, and the length term, for a word of `length` letters."""
     empty = _Open(jnp.int32(trie.ROOT), jnp.asarray(lm.letter_tables.start), jnp.float32(0))
