@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from morph.metrics.matching import best_matching
 from morph.metrics.pairs import Morphs, Pair
@@ -13,26 +13,32 @@ _TIE = 1e-9  # alternatives are paired for precision; recall only settles ties
 
 
 def emma_tallies(pairs: Sequence[Pair]) -> list[Tally]:
-    names = best_matching(_cooccurrence(pairs))
-    return [
-        _word_tally(pair.gold, [tuple(names.get(label, label) for label in each) for each in pair.predicted])
-        for pair in pairs
-    ]
+    return renamed_tallies(pairs, renaming(cooccurrence(pairs)))
 
 
-def _cooccurrence(pairs: Sequence[Pair]) -> dict[tuple[str, str], int]:
-    """In whole numbers, so that ties are exact. Of matchings that tie, the one that renames least wins."""
+def cooccurrence(pairs: Sequence[Pair]) -> dict[tuple[str, str], int]:
+    """Of each predicted label with each gold one; in whole numbers, so that ties are exact."""
     pairs = [pair for pair in pairs if pair.predicted]
-    labels = {label for pair in pairs for morphs in pair.predicted for label in morphs}
-    unit = math.lcm(*{len(pair.gold) * len(pair.predicted) for pair in pairs}) * (len(labels) + 1)
+    unit = math.lcm(*{len(pair.gold) * len(pair.predicted) for pair in pairs})
     weights: dict[tuple[str, str], int] = defaultdict(int)
     for _, gold, predicted in pairs:
         share = unit // (len(gold) * len(predicted))
         for edge in itertools.product(itertools.chain(*predicted), itertools.chain(*gold)):
             weights[edge] += share
-    return {
-        (label, gold_label): weight + (label == gold_label) for (label, gold_label), weight in weights.items()
-    }
+    return weights
+
+
+def renaming(weights: Mapping[tuple[str, str], int]) -> dict[str, str]:
+    """The heaviest matching. Of those that tie, the one that renames least wins."""
+    scale = len({label for label, _ in weights}) + 1
+    return best_matching({edge: scale * weight + (edge[0] == edge[1]) for edge, weight in weights.items()})
+
+
+def renamed_tallies(pairs: Sequence[Pair], names: Mapping[str, str]) -> list[Tally]:
+    return [
+        _word_tally(pair.gold, [tuple(names.get(label, label) for label in each) for each in pair.predicted])
+        for pair in pairs
+    ]
 
 
 def _word_tally(gold: Sequence[Morphs], predicted: Sequence[Morphs]) -> Tally:
