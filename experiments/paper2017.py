@@ -21,20 +21,28 @@ def parser(description: str, *axes: str) -> argparse.ArgumentParser:
     # One folder for all the tables, so that they share their networks.
     flags.add_argument("--workdir", type=Path, default="runs/paper2017", help="default: %(default)s")
     for axis in axes:
-        flags.add_argument(f"--{axis}s", dest=axis, metavar="A,B", help="default: all")
+        fold = str if axis == "system" else str.lower
+        flags.add_argument(f"--{axis}s", dest=axis, type=fold, metavar="A,B", help="default: all")
     flags.set_defaults(axes=axes)
     return flags
 
 
-def run(name: str, grid: Path, flags: argparse.Namespace, others: Sequence[str]) -> None:
-    """Runs `grid`, and writes its word errors once every cell is done."""
+def run(
+    name: str,
+    grid: Path,
+    flags: argparse.Namespace,
+    others: Sequence[str],
+    fixed: Sequence[str] = (),
+    protocol: figures.Row | None = None,
+) -> None:
+    """Runs `grid`, and writes its errors once all is done. `protocol` describes the `fixed` flags."""
     only = [f"--only={axis}={values}" for axis in flags.axes if (values := getattr(flags, axis))]
-    figures.run_grid(grid, flags.workdir, [*only, *others])
+    figures.run_grid(grid, flags.workdir, [*only, *fixed, *others])
     changes = [flag[2:] for flag in (*only, *others) if flag.startswith(("--only", "--set", "--small"))]
     rows = figures.read_csv(flags.workdir / "summary.csv")
     figures.write_csv(
         flags.results / f"paper2017_{name}.csv",
-        [_errors(row) | {"grid_flags": " ".join(changes)} for row in rows],
+        [_errors(row) | {"grid_flags": " ".join(changes)} | (protocol or {}) for row in rows],
     )
 
 

@@ -9,8 +9,9 @@ Of a single corpus, the last tenth is the test set and the tenth before it the d
 
 import argparse
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import morph
 from experiments import paper2017
@@ -24,8 +25,8 @@ PARTS = {"data": "train", "dev": "dev", "gold": "test"}
 
 def own_corpus(flags: argparse.Namespace) -> list[str]:
     """Copies of its three parts, which need no flags to be read."""
-    layout = ReadConfig(**{name: value for name in describe(ReadConfig) if (value := getattr(flags, name))})
-    parts = [list(data.read_analysed(source, layout)) for name in PARTS if (source := getattr(flags, name))]
+    layout = ReadConfig(**_given(flags, describe(ReadConfig)))
+    parts = [list(data.read_analysed(source, layout)) for source in _given(flags, PARTS).values()]
     if len(parts) == 1:
         [tokens], tenth = parts, len(parts[0]) // 10
         if not tenth:
@@ -34,9 +35,13 @@ def own_corpus(flags: argparse.Namespace) -> list[str]:
     return [_copy(flags.workdir, part) for part in parts]
 
 
+def _given(flags: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(flags, name))}
+
+
 def _copy(workdir: Path, tokens: Sequence[morph.Analysis]) -> str:
     text = "".join(f"{as_json(token)}\n" for token in tokens)
-    path = workdir.with_name(f"{workdir.name}.data") / f"{store.fingerprint(text)[:10]}.jsonl"
+    path = Path(f"{workdir.resolve()}.data") / f"{store.fingerprint(text)[:10]}.jsonl"
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, "utf-8")
     return str(path)
@@ -50,8 +55,9 @@ def main(argv: Sequence[str] | None = None) -> None:
     for name, about in describe(ReadConfig).items():
         parser.add_argument(f"--{name}", help=about.help)
     flags, others = parser.parse_known_args(argv)
-    if (flags.dev or flags.gold) and not (flags.data and flags.dev and flags.gold):
-        parser.error("give --data alone, or with both --dev and --gold.")
+    corpus = _given(flags, [*PARTS, *describe(ReadConfig)])
+    if corpus and (not flags.data or bool(flags.dev) != bool(flags.gold)):
+        parser.error("for a corpus of your own, give --data alone, or with both --dev and --gold.")
     if any(flag.startswith(("--set=epochs", "--set=batch")) for flag in others):
         parser.error("the comparative setting follows --epochs, at the paper's batch; use that, not --set.")
     try:
@@ -62,7 +68,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         parser.error(str(error))
     settings = sources | {"passes": flags.epochs, "token_updates": updates}
     fixed = [f"--set={name}={value}" for name, value in settings.items()]
-    paper2017.run("table2", paper2017.HERE / "paper2017_table2.toml", flags, [*fixed, *others])
+    protocol = (corpus or sources) | {"epochs": flags.epochs, "token_updates": updates}
+    paper2017.run("table2", paper2017.HERE / "paper2017_table2.toml", flags, others, fixed, protocol)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """What the commands for the tables of Eskander, Rambow and Muresan (2018) share."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,14 +31,16 @@ Scores = Mapping[Choice, Mapping[str, float]]
 
 class Measured(NamedTuple):
     scores: dict[str, Scores]  # of the four configurations, by language
-    features: dict[str, dict[str, float]]  # F01 to F14, of the paper's languages too
+    features: dict[str, dict[str, float]]  # F01 to F14
     workdirs: dict[Run, Path]
 
 
-def measure(grid: runs.Grid, more: Mapping[Run, runs.Settings] | None = None) -> Measured:
-    """Samples all that a table needs, with any `more` cells, as one grid."""
+def measure(
+    grid: runs.Grid, more: Mapping[Run, runs.Settings] | None = None, probed: Iterable[str] = PAPER_BEST
+) -> Measured:
+    """Samples all that a table needs, with any `more` cells, as one grid. The `probed` get features too."""
     names, probe = grid.flags.languages, {"grammar": selector.PROBE, "sweeps": selector.SWEEPS}
-    probed = list(dict.fromkeys([*names, *PAPER_BEST]))
+    probed = list(dict.fromkeys([*names, *probed]))
     cells = {(name, c): {**grid.words(name), **grid.named(*c)} for name in names for c in CANDIDATES}
     probes = {(name, "probe"): {**grid.words(name), **probe} for name in probed}
     workdirs = grid.run({**cells, **probes, **(more or {})})

@@ -23,12 +23,16 @@ PAPER = {
     "estonian": (0.779, 0.679, 0.805, 0.828, 0.847),
     "arabic": (0.779, None, 0.682, 0.701, 0.701),
 }
+LABELS = {
+    row["language"]: selector.Choice(row["grammar"], row["setting"])
+    for row in figures.read_csv(selector.SHIPPED_TABLE)
+}
 UNSEEN = "PrStSu+SM, gold words unseen"
 
 
 def own_cells(grid: runs.Grid) -> dict[paper2018.Run, runs.Settings]:
     cells = {(name, "consensus"): grid.words(name) for name in grid.flags.languages}
-    for name in sorted(set(grid.flags.languages) & set(grid.flags.unseen.lower().split(","))):
+    for name in sorted(set(grid.flags.languages) & set(grid.flags.unseen)):
         gold = language(name).cut_to(grid.flags.words)
         file = f"{name}.{grid.flags.words or 'all'}.unseen.txt"
         data = grid.file(file, sorted(set(gold.listed) - set(gold.gold_words)))
@@ -37,9 +41,6 @@ def own_cells(grid: runs.Grid) -> dict[paper2018.Run, runs.Settings]:
 
 
 def systems(grid: runs.Grid, name: str, measured: paper2018.Measured) -> dict[str, Mapping[str, float]]:
-    table = figures.read_csv(selector.SHIPPED_TABLE)
-    labels = {row["language"]: selector.Choice(row["grammar"], row["setting"]) for row in table}
-    labels = {other: label for other, label in labels.items() if other in measured.features}
     gold, own = language(name).cut_to(grid.flags.words), measured.scores[name]
     peer = morfessor.Morfessor.on(grid.flags.morfessor, grid.flags.workdir, gold.words)
     found = runs.controls(gold) | {"Morfessor": peer.segment(gold.gold_words)}
@@ -49,13 +50,13 @@ def systems(grid: runs.Grid, name: str, measured: paper2018.Measured) -> dict[st
     return {system: runs.scores(gold, analyses) for system, analyses in found.items()} | {
         "PrStSu+SM": own[paper2018.CANDIDATES[0]],
         "LIMS": own[paper2018.LIMS],
-        "selector": own[paper2018.left_out(name, measured.features, labels)],
+        "selector": own[paper2018.left_out(name, measured.features, LABELS)],
         "best of four": own[paper2018.best(own)],
     }
 
 
 def main(grid: runs.Grid) -> None:
-    names, measured = grid.flags.languages, paper2018.measure(grid, own_cells(grid))
+    names, measured = grid.flags.languages, paper2018.measure(grid, own_cells(grid), LABELS)
     scores = {name: systems(grid, name, measured) for name in names}
     for title, group in {"mean": names, "held-out mean": [n for n in names if n in HELD_OUT]}.items():
         if group:
@@ -78,5 +79,11 @@ def main(grid: runs.Grid) -> None:
 if __name__ == "__main__":
     parser = runs.parser(__doc__, LANGUAGES)
     morfessor.add_flag(parser)
-    parser.add_argument("--unseen", default="finnish", metavar="A,B", help="also run without the gold words")
+    parser.add_argument(
+        "--unseen",
+        type=runs.language_names,
+        default="finnish",
+        metavar="A,B",
+        help="also run without the gold words",
+    )
     main(runs.Grid(*parser.parse_known_args()))

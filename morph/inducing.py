@@ -8,7 +8,7 @@ from pathlib import Path
 from morph import adaptor, api, store
 from morph.adaptor.grammar import AFFIXES
 from morph.adaptor.induction import inputs_of
-from morph.config.induce import MAX_WORDS, InduceConfig
+from morph.config.induce import AUTO, MAX_WORDS, InduceConfig
 from morph.data.alphabet import MAX_LETTERS, fits, letters
 from morph.data.analysis import Corpus, Words, as_corpus
 from morph.data.orthography import Orthography
@@ -33,6 +33,8 @@ def induce(
     `annotations` join the others, and are held to their analyses. A run in a `workdir` resumes there.
     """
     config, corpus, analysed = config or InduceConfig(), as_corpus(words), as_corpus(annotations)
+    if config.selector_table and config.grammar != AUTO:
+        log.warning("--selector_table is not used without --grammar=auto.")
     counts = corpus.words
     orthography = Orthography.of(counts.keys() | analysed.words.keys())
     seeds = _plain_affixes(affixes, orthography)

@@ -39,7 +39,7 @@ def grid(tmp_path, monkeypatch):
 
     def make(*others):
         flags = [f"--workdir={tmp_path}", f"--results={tmp_path / 'out'}", "--sweeps=2", *others]
-        known = argparse.Namespace(selector_table=tmp_path / "table.csv", unseen="zulu", morfessor="")
+        known = argparse.Namespace(selector_table=tmp_path / "table.csv", unseen=["zulu"], morfessor="")
         return runs.Grid(*runs.parser("", NAMES).parse_known_args(flags, known))
 
     return make
@@ -49,7 +49,7 @@ def grid(tmp_path, monkeypatch):
 def test_a_look_at_a_table_lists_all_its_cells_and_writes_no_figures(grid, flag, tmp_path, capsys):
     with pytest.raises(SystemExit, match="0"):
         paper2018_table7.main(grid(flag, "--languages=Zulu, english", "--words=99999"))
-    assert len(capsys.readouterr().out.splitlines()) == 2 * (4 + 1) + len(paper2018.PAPER_BEST) + 1
+    assert len(capsys.readouterr().out.splitlines()) == 2 * (4 + 1) + len(paper2018_table7.LABELS) + 1
     assert not (tmp_path / "out").exists()
 
 
@@ -72,12 +72,19 @@ def test_the_tables_of_the_2018_paper_agree(grid, tmp_path, monkeypatch):
         gap = float(row["emma_lost_to_best"]) - float(row["emma_lost_to_lims"])
         assert gap == pytest.approx(emma["mean", "best of four"] - emma["mean", "LIMS"], abs=3e-4)
     assert {row["quoted"] for row in seventh if row["system"] == "MorphoChain"} == {"True"}
-    assert len(selector.read_table(str(tmp_path / "table.csv"))) in (len(NAMES), len(paper2018.PAPER_BEST))
+    knn = min(
+        (row for row in fifth if row["classifier"] == "knn"), key=lambda row: float(row["emma_lost_to_best"])
+    )
+    assert len(selector.read_table(str(tmp_path / "table.csv"))) == int(knn["languages"])
 
 
 def test_table_2_divides_a_single_corpus_in_its_own_encoding(tmp_path, capsys):
-    tokens = [Analysis(f"{'д' * n}ом", ("д" * n, "ом")) for n in range(1, 31)]
-    (tmp_path / "c.tsv").write_text("".join(f"{a.word}\t{' '.join(a.morphs)}\n" for a in tokens), "cp1251")
+    tokens = [
+        Analysis(f"{'д' * n}ом", ("д" * n, "ом"), alternatives=((f"{'д' * n}о", "м"),)) for n in range(1, 31)
+    ]
+    (tmp_path / "c.tsv").write_text(
+        "".join(f"{a.word}\t{' '.join(a.morphs)}, {' '.join(a.alternatives[0])}\n" for a in tokens), "cp1251"
+    )
     flags = [f"--data={tmp_path / 'c.tsv'}", "--encoding=cp1251", f"--workdir={tmp_path / 'run'}"]
     with pytest.raises(SystemExit, match="0"):
         paper2017_table2.main([*flags, "--dry_run"])

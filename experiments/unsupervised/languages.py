@@ -42,7 +42,7 @@ class Language(NamedTuple):
 
     def cut_to(self, size: int | None) -> "Language":
         """With a random part of the list."""
-        if not size or not 0 < size < len(self.listed):
+        if not size or size >= len(self.listed):
             return self
         return self._replace(listed=random.Random(0).sample(self.listed, size))
 

@@ -1,7 +1,9 @@
 """Runs `morph induce` on the experiments' languages through `morph grid`, and scores the models."""
 
 import argparse
+import functools
 import json
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -16,20 +18,28 @@ Key = TypeVar("Key")
 Settings = Mapping[str, object]  # flags of `morph induce`
 
 
-def parser(description: str, languages: Sequence[str]) -> argparse.ArgumentParser:
-    def names(text: str) -> list[str]:
-        chosen, known = [name.strip() for name in text.lower().split(",")], sorted({*LANGUAGES, *languages})
-        if not set(chosen) <= set(known):
-            raise argparse.ArgumentTypeError(f"choose from {', '.join(known)}")
-        return list(dict.fromkeys(chosen))
+def language_names(text: str, known: Sequence[str] = LANGUAGES) -> list[str]:
+    chosen = [name.strip() for name in text.lower().split(",") if name.strip()]
+    if not set(chosen) <= set(known):
+        raise argparse.ArgumentTypeError(f"choose from {', '.join(known)}")
+    return list(dict.fromkeys(chosen))
 
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("it must be at least 1")
+    return int(text)
+
+
+def parser(description: str, languages: Sequence[str]) -> argparse.ArgumentParser:
+    names = functools.partial(language_names, known=sorted({*LANGUAGES, *languages}))
     flags = figures.parser(description, "--dry_run, --status, --jobs=4, --executor=slurm")
     # One folder for all the tables, so that they share their runs.
     flags.add_argument("--workdir", type=Path, default="runs/unsupervised", help="default: %(default)s")
     flags.add_argument("--languages", type=names, default=languages, metavar="A,B")
-    flags.add_argument("--sweeps", type=int, default=500, help="default: %(default)s")
-    flags.add_argument("--cascade_sweeps", type=int, help="of a cascade's first run; default: --sweeps")
-    flags.add_argument("--words", type=int, help="a random part of each word list; default: all")
+    flags.add_argument("--sweeps", type=positive, default=500, help="default: %(default)s")
+    flags.add_argument("--cascade_sweeps", type=positive, help="of a cascade's first run; default: --sweeps")
+    flags.add_argument("--words", type=positive, help="a random part of each word list; default: all")
     return flags
 
 
@@ -62,6 +72,10 @@ class Grid(NamedTuple):
 
     def run(self, cells: Mapping[Key, Settings]) -> dict[Key, Path]:
         """The workdir of each cell's model. Leaves the program unless all are done."""
+        if any(flag.startswith("--only") for flag in self.others):
+            sys.exit(
+                "A table needs all its cells; cut it down with --languages, --words or --sweeps, not --only."
+            )
         lines = ['verb = "induce"']
         for number, cell in enumerate(cells.values()):
             pairs = {"name": f"cell {number}", **cell}.items()

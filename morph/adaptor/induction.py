@@ -168,5 +168,5 @@ def _select(run: _Run) -> tuple[dict[str, float], selector.Choice]:
     features = selector.features(probe.analyses("selection", load_grammar(selector.PROBE), selector.SWEEPS))
     choice = selector.select(table, features, run.config.classifier, len(words))
     log.info("Features: %s", ", ".join(f"{name} {round(value, 4)}" for name, value in features.items()))
-    log.info("Selected --grammar=%s --setting=%s.", choice.grammar, choice.setting)
+    log.info("Selected --grammar=%s --setting=%s, from a table of %d languages.", *choice, len(table))
     return features, choice

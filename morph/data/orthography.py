@@ -80,8 +80,9 @@ class Orthography:
         if self.plain(word[1:]) != word[1:]:
             matcher = difflib.SequenceMatcher(None, list(map(self.plain, word)), spelled, autojunk=False)
             for typed, place, size in matcher.get_matching_blocks():
-                skipped = int(typed == 0 < size)  # the first letter may have moved
-                spelled[place + skipped : place + size] = word[typed + skipped : typed + size]
+                if typed == place == 0 or not word[typed : typed + size].isupper():  # or it may be by chance
+                    skipped = int(typed == 0 < size)  # the first letter may have moved
+                    spelled[place + skipped : place + size] = word[typed + skipped : typed + size]
         if spelled and self.plain(word[0]) != word[0]:
             spelled[0] = word[0] if self.plain(word[0]) == spelled[0] else self._upper(spelled[0])
         cuts = itertools.pairwise(itertools.accumulate(map(len, morphs), initial=0))

@@ -1,6 +1,7 @@
 """Small tables with known headings, such as the selector's, however a spreadsheet saved them."""
 
 import itertools
+import re
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
@@ -22,17 +23,25 @@ def read(source: str, headings: Sequence[str], encoding: str | None, flag: str) 
         present = {cell.casefold() for cell in row}
         return [heading for heading in headings if heading.casefold() not in present]
 
-    rows = ((row, line, table) for table in _tables(source, encoding, flag) for line, row in table)
+    tables = _tables(source, headings, encoding, flag)
+    rows = ((row, line, table) for table in tables for line, row in table)
     header, top, table = min(rows, key=lambda place: len(lacking(place[0])), default=((), 0, []))
     if lacking(header):
         raise UserError(f"{source} has no column headed {', '.join(lacking(header))}; add that to it.")
-    names = [cell.casefold() for cell in header]
-    body = {line: dict(zip(names, row, strict=False)) for line, row in table if line > top and row != header}
-    records = {line: {h: cells.get(h.casefold(), "") for h in headings} for line, cells in body.items()}
-    return {line: record for line, record in records.items() if any(record.values())}
+    names, records = [cell.casefold() for cell in header], {}
+    if twice := [heading for heading in headings if names.count(heading.casefold()) > 1]:
+        raise UserError(f"{source}:{top}: two columns are headed {twice[0]}; rename one.")
+    for line, row in ((line, row) for line, row in table if line > top and row != header):
+        cells = dict(zip(names, row, strict=False))
+        record = {heading: cells.get(heading.casefold(), "") for heading in headings}
+        if any(record.values()):
+            records[line] = record
+        elif 2 * len(re.findall(r"\d+", " ".join(row))) >= len(headings):  # and so is no footnote
+            raise UserError(f"{source}:{line}: this row is not divided into columns as the header is.")
+    return records
 
 
-def _tables(source: str, encoding: str | None, flag: str) -> list[Table]:
+def _tables(source: str, headings: Sequence[str], encoding: str | None, flag: str) -> list[Table]:
     """Each sheet of a workbook, or the one table of a text."""
     first = next(data := files.chunks(source), b"")
     data = itertools.chain([first], data)
@@ -41,9 +50,9 @@ def _tables(source: str, encoding: str | None, flag: str) -> list[Table]:
             return [_limited(workbooks.rows_of(sheet), source) for sheet in sheets]
     blocks = map(files.split_lines, files.blocks(data, source, encoding, flag))
     lines = _limited(itertools.chain.from_iterable(blocks), source)
-    # The header has a separator for each column; no row has as many decimal commas.
-    mark = max("\t;|,", key=lambda mark: max((line.count(mark) for line in lines), default=0))
-    return [list(separators.numbered_rows(lines, separators.Separator(mark, quoting=True), source))]
+    header = max(lines, key=lambda line: sum(h.casefold() in line.casefold() for h in headings), default="")
+    separator = separators.Separator(max("\t;,|", key=header.count), quoting=True)
+    return [list(separators.numbered_rows(lines, separator, source))]
 
 
 def _limited(rows: Iterable[Item], source: str) -> list[Item]:

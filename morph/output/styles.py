@@ -69,6 +69,8 @@ def as_json(analysis: Analysis) -> str:
         "scores": {name: _number(score) for name, score in (analysis.scores or {}).items()},
         "boundaries": list(map(_number, analysis.boundaries)),
     }
+    if analysis.alternatives:
+        record["alternatives"] = analysis.alternatives
     return json.dumps(record, ensure_ascii=False)
 
 

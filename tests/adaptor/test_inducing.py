@@ -55,9 +55,10 @@ def test_the_default_leaves_first_letters_on_the_commonest_english_words():
     assert sum(len(a.morphs) > 1 and len(a.morphs[0]) == 1 for a in found) < len(words) / 40
 
 
-def test_the_default_sees_no_paradigm_in_the_shortest_russian_words():
+def test_the_default_sees_no_paradigm_in_the_shortest_russian_words(tmp_path):
     words = [word for word in wordfreq.top_n_list("ru", 1000) if word.isalpha()]
-    model = morph.induce(words)
+    morph.save(morph.induce(words), tmp_path)
+    model = morph.load(tmp_path)
     assert np.mean([len(a.morphs) > 1 for a in morph.segment(model, words) if len(a.word) == 2]) < 0.1
     assert [a.morphs[-1] for a in morph.segment(model, ["работа", "работы", "работу"])] == ["а", "ы", "у"]
 

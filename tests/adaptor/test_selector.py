@@ -53,7 +53,12 @@ def saved(rows, mark=",", decimal="."):
         (saved(ROWS, ";", ","), "utf-8-sig"),
         (saved(ROWS, "\t", ","), "utf-16"),
         (saved([[f'"{cell}"' for cell in row] for row in ROWS], ",", ","), "utf-8"),
-        (saved([["Our languages; 2027, draft"], [], *ROWS[:3], [""] * 17, *ROWS[3:]]), "utf-8"),
+        (
+            saved(
+                [["Our languages; 2027, draft"], [], *ROWS[:3], [""] * 17, *ROWS[3:], ["As of 2 May 2027"]]
+            ),
+            "utf-8",
+        ),
         (saved([row[::-1] for row in ROWS], " , ").swapcase(), "utf-8"),
         (saved([*ROWS[:4], ROWS[0], *ROWS[4:]]), "utf-8"),
     ],
@@ -94,7 +99,16 @@ def test_a_faulty_cell_is_named(column, cell, message, tmp_path):
         selector.read_table(str(tmp_path / "t.csv"))
 
 
-def test_a_missing_column_is_named(tmp_path):
-    (tmp_path / "t.csv").write_text(saved(ROWS).replace(",F03,", ",third,"))
-    with pytest.raises(UserError, match="no column headed F03;"):
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (saved(ROWS).replace(",F03,", ",third,"), "no column headed F03;"),
+        (saved(ROWS).replace("language,", "f01,"), ":1: two columns are headed F01"),
+        *((saved(ROWS[:4]) + saved(ROWS[4:], mark), ":5: this row is not divided") for mark in " ;\t"),
+        ("", "no column headed F01, "),
+    ],
+)
+def test_a_faulty_layout_is_named(text, message, tmp_path):
+    (tmp_path / "t.csv").write_text(text)
+    with pytest.raises(UserError, match=message):
         selector.read_table(str(tmp_path / "t.csv"))

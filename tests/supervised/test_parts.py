@@ -122,6 +122,7 @@ def test_unanalysed_words_leave_a_lists_frequencies_as_they_are():
         ("Went", "Go ed"),
         ("PARTIES", "PARTY S"),
         ("iPodies", "iPody s"),
+        ("NGOs", "Non governmental organization s"),
         ("Ate", "Eat ed"),
         ("рекIиз", "ракI из"),
     ],

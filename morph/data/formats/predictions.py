@@ -1,5 +1,6 @@
 """What `morph segment` writes beyond a plain table: n-best lists and JSON Lines."""
 
+import itertools
 import json
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -35,13 +36,24 @@ def _entry(line: str, place: str) -> Entry:
 
 
 def _from_record(record: dict[str, Any]) -> Entry:
-    word, morphs = record["word"].strip(), record.get("morphs") or []
-    morphs = tuple(morphs.split() if isinstance(morphs, str) else map(str.strip, morphs))
+    word, morphs = record["word"].strip(), _morphs(record.get("morphs") or [])
+    others = tuple(map(_morphs, record.get("alternatives") or ()))
     roles = tuple(record.get("roles") or ())
-    "".join((word, *morphs)).encode()  # JSON can spell half a surrogate pair, which is no text
+    "".join(
+        itertools.chain(word, morphs, *others)
+    ).encode()  # JSON can spell half a surrogate pair, which is no text
     if not word or not morphs:
         return Word(word)
-    if not all(morphs) or (roles and (len(roles) != len(morphs) or not set(roles) <= set(ROLES))):
+    empty = not all(each and all(each) for each in (morphs, *others))
+    if (
+        empty
+        or isinstance(record.get("alternatives"), str)
+        or (roles and (len(roles) != len(morphs) or not set(roles) <= set(ROLES)))
+    ):
         raise ValueError(record)
     confidence = None if record.get("confidence") is None else float(record["confidence"])
-    return Analysis(word, morphs, confidence, roles, scores=dict(record.get("scores") or {}) or None)
+    return Analysis(word, morphs, confidence, roles, others, dict(record.get("scores") or {}) or None)
+
+
+def _morphs(given: str | list[str]) -> tuple[str, ...]:
+    return tuple(given.split() if isinstance(given, str) else map(str.strip, given))
