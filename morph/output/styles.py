@@ -61,7 +61,7 @@ def stems(analysis: Analysis) -> list[str]:
 
 
 def as_json(analysis: Analysis) -> str:
-    record = {
+    record: dict[str, object] = {
         "word": analysis.word,
         "morphs": analysis.morphs,
         "roles": analysis.roles,
