@@ -48,7 +48,7 @@ def parsed(grammar, words, state, new):
     trie, [learned] = learn(words, [grammar], [jax.device_get(state)])
     text = Text.of(with_edges(new), words.alphabet)
     [batch] = parsing._batches(text, trie.prefixes(text.tails()))
-    totals = log_inside(learned.automaton, parsing._weights(learned, 2**15), batch.block)
+    totals = log_inside(*parsing._member(learned, 2**15).grammar[:2], batch.block)
     return totals[: len(new)], np.split(parsing.Parser(trie, [learned]).evidence(text)[0], text.start[1:])
 
 
