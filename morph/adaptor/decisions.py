@@ -81,7 +81,7 @@ def _analyses(
         offsets = np.cumsum([0, *map(len, itertools.chain.from_iterable(spellings))])[morph_edges]
     morphs = tuple(map(text.__getitem__, _slices(offsets)))
     first = np.searchsorted(morph_edges, word_edges)
-    roles, known = _roles(np.add.reduceat(evidence[1:].astype(np.float32), morph_edges[:-1], 1), first[:-1])
+    roles, known = _roles(np.add.reduceat(evidence[1:], morph_edges[:-1], 1), first[:-1])
     chances = tuple(evidence[0].tolist())
     return [
         Analysis(word, morphs[own], sure, roles[own] * has, (), None, chances[within])

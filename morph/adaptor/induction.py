@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 class Induced(NamedTuple):
     segmenter: AdaptorSegmenter
     scores: dict[str, float]
-    selected: Mapping[str, str] = {}
+    selected: Mapping[str, str]
 
 
 def induce(
@@ -58,7 +58,7 @@ def induce(
     if affixes:
         grammars = [grammar.with_affixes(affixes) for grammar in grammars]
     assert config.sweeps and config.threshold
-    segmenter, scores, _ = run.sample("sampling", grammars, config.sweeps, config.chains)
+    segmenter, scores = run.sample("sampling", grammars, config.sweeps, config.chains)
     if config.grammar == CONSENSUS:
         surprisal = surprisals(words, segmenter.alphabet)
         segmenter = dataclasses.replace(segmenter, stem_weight=_POOLED_STEM_WEIGHT, surprisal=surprisal)
@@ -98,7 +98,9 @@ class _Run:
     journal: Journal
     annotations: Mapping[str, Sequence[str]]
 
-    def sample(self, stage: str, grammars: Sequence[Grammar], sweeps: int, chains: int = 1) -> Induced:
+    def sample(
+        self, stage: str, grammars: Sequence[Grammar], sweeps: int, chains: int = 1
+    ) -> tuple[AdaptorSegmenter, dict[str, float]]:
         copies = min(len(self.words) // max(len(self.annotations), 1) - 1, _COPIES)
         words = WordList([*self.words, *list(self.annotations) * (copies - 1)], grammars)
         problems = words.problems(grammars, self.config.block, self.annotations)
@@ -114,10 +116,11 @@ class _Run:
         learned = learn(words, list(grammars) * chains, samples.states)
         start = words.text.start[: len(self.words)] + 1
         segmenter = AdaptorSegmenter(self.words, start, evidence, 0.5, words.alphabet, *learned)
-        return Induced(segmenter, {"log_probability": samples.log_probability})
+        return segmenter, {"log_probability": samples.log_probability}
 
     def analyses(self, stage: str, grammar: Grammar, sweeps: int) -> list[Analysis]:
-        return [best for [best] in self.sample(stage, [grammar], sweeps).segmenter.analyse(self.words, 1)]
+        segmenter, _ = self.sample(stage, [grammar], sweeps)
+        return [best for [best] in segmenter.analyse(self.words, 1)]
 
 
 def _held(evidence: np.ndarray, problem: Problem) -> np.ndarray:

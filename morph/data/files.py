@@ -42,18 +42,27 @@ def name_of(source: Source) -> str:
 
 def lines(source: Source, encoding: str | None = None, flag: str = "encoding") -> Iterator[str]:
     """Each line with its own line end, as soon as it has arrived. `flag` is named in an encoding error."""
-    for block in text(source, encoding, flag):
-        yield from split_lines(block)
+    return lines_of(chunks(source), name_of(source), encoding, flag)
+
+
+def lines_of(data: Iterable[bytes], name: str, encoding: str | None, flag: str) -> Iterator[str]:
+    return itertools.chain.from_iterable(map(split_lines, blocks(data, name, encoding, flag)))
 
 
 def text(
     source: Source, encoding: str | None = None, flag: str = "encoding", *, keep_mark: bool = False
 ) -> Iterator[str]:
     """Runs of whole lines, as soon as they have arrived; with `keep_mark`, after any byte-order mark."""
-    first = next(data := chunks(source), b"")
+    first, data = peek(source)
     if keep_mark and first.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         yield "\ufeff"
-    yield from blocks(itertools.chain([first], data), name_of(source), encoding, flag)
+    yield from blocks(data, name_of(source), encoding, flag)
+
+
+def peek(source: Source) -> tuple[bytes, Iterator[bytes]]:
+    """The first of the `chunks`, and all of them."""
+    first = next(data := chunks(source), b"")
+    return first, itertools.chain([first], data)
 
 
 def split_lines(text: str) -> list[str]:

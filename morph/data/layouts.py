@@ -45,14 +45,12 @@ def open_source(source: str, config: ReadConfig, flag: str) -> Reading:
         path, config = cldf.locate_examples(path, config)
         source = str(path)
     name = files.name_of(source)
-    data = files.chunks(source if source == "-" else path)
-    first = next(data, b"")
-    data = itertools.chain([first], data)
+    first, data = files.peek(source if source == "-" else path)
     format = _binary_format(first) if config.format == "auto" else config.format
     if format in ("xlsx", "flextext"):
         return (workbooks if format == "xlsx" else flex).read(files.whole(data, name), name, config)
     encoding = config.encoding or named.encoding_of(source) or wordlists.hunspell_encoding(path)
-    lines = itertools.chain.from_iterable(map(files.split_lines, files.blocks(data, name, encoding, flag)))
+    lines = files.lines_of(data, name, encoding, flag)
     head = list(_head(lines))
     return _read_text(TextFile(name, config, head, itertools.chain(head, lines)))
 

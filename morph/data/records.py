@@ -31,7 +31,9 @@ def read(source: str, headings: Sequence[str], encoding: str | None, flag: str) 
     names, records = [cell.casefold() for cell in header], {}
     if twice := [heading for heading in headings if names.count(heading.casefold()) > 1]:
         raise UserError(f"{source}:{top}: two columns are headed {twice[0]}; rename one.")
-    for line, row in ((line, row) for line, row in table if line > top and row != header):
+    for line, row in table:
+        if line <= top or row == header:
+            continue
         cells = dict(zip(names, row, strict=False))
         record = {heading: cells.get(heading.casefold(), "") for heading in headings}
         if any(record.values()):
@@ -43,13 +45,11 @@ def read(source: str, headings: Sequence[str], encoding: str | None, flag: str) 
 
 def _tables(source: str, headings: Sequence[str], encoding: str | None, flag: str) -> list[Table]:
     """Each sheet of a workbook, or the one table of a text."""
-    first = next(data := files.chunks(source), b"")
-    data = itertools.chain([first], data)
+    first, data = files.peek(source)
     if first.startswith(workbooks.SIGNATURE):
         with workbooks.opened(files.whole(data, source), source) as sheets:
             return [_limited(workbooks.rows_of(sheet), source) for sheet in sheets]
-    blocks = map(files.split_lines, files.blocks(data, source, encoding, flag))
-    lines = _limited(itertools.chain.from_iterable(blocks), source)
+    lines = _limited(files.lines_of(data, source, encoding, flag), source)
     header = max(lines, key=lambda line: sum(h.casefold() in line.casefold() for h in headings), default="")
     separator = separators.Separator(max("\t;,|", key=header.count), quoting=True)
     return [list(separators.numbered_rows(lines, separator, source))]

@@ -39,17 +39,13 @@ def _from_record(record: dict[str, Any]) -> Entry:
     word, morphs = record["word"].strip(), _morphs(record.get("morphs") or [])
     others = tuple(map(_morphs, record.get("alternatives") or ()))
     roles = tuple(record.get("roles") or ())
-    "".join(
-        itertools.chain(word, morphs, *others)
-    ).encode()  # JSON can spell half a surrogate pair, which is no text
+    # JSON can spell half a surrogate pair, which is no text.
+    "".join(itertools.chain(word, morphs, *others)).encode()
     if not word or not morphs:
         return Word(word)
-    empty = not all(each and all(each) for each in (morphs, *others))
-    if (
-        empty
-        or isinstance(record.get("alternatives"), str)
-        or (roles and (len(roles) != len(morphs) or not set(roles) <= set(ROLES)))
-    ):
+    if isinstance(record.get("alternatives"), str) or not all(a and all(a) for a in (morphs, *others)):
+        raise ValueError(record)
+    if roles and (len(roles) != len(morphs) or not set(roles) <= set(ROLES)):
         raise ValueError(record)
     confidence = None if record.get("confidence") is None else float(record["confidence"])
     return Analysis(word, morphs, confidence, roles, others, dict(record.get("scores") or {}) or None)
