@@ -7,8 +7,8 @@ from typing import NamedTuple
 import morph
 from experiments.unsupervised import runs
 from experiments.unsupervised.languages import language
-from morph.adaptor import selector
-from morph.adaptor.selector import Choice, Example
+from morph.adaptor.inference import selector
+from morph.adaptor.inference.selector import Choice, Example
 
 LIMS = Choice("PrStSu+SM", "cascaded")
 CANDIDATES = [

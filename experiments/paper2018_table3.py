@@ -9,7 +9,7 @@ from sklearn.feature_selection import r_regression
 from experiments import figures, paper2018
 from experiments.unsupervised import runs
 from experiments.unsupervised.languages import LANGUAGES
-from morph.adaptor.selector import FEATURES, Choice
+from morph.adaptor.inference.selector import FEATURES, Choice
 
 
 def ranking(features: dict[str, dict[str, float]], labels: dict[str, Choice]) -> dict[str, float]:

@@ -12,7 +12,7 @@ from statistics import fmean
 from experiments import figures, paper2018
 from experiments.unsupervised import runs
 from experiments.unsupervised.languages import LANGUAGES
-from morph.adaptor import selector
+from morph.adaptor.inference import selector
 
 
 def main(grid: runs.Grid) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from experiments import figures, paper2018
 from experiments.unsupervised import morfessor, runs
 from experiments.unsupervised.languages import HELD_OUT, LANGUAGES, language
-from morph.adaptor import selector
+from morph.adaptor.inference import selector
 
 # The paper's EMMA F, on its own word lists. Its selector's figure on Arabic is from its Table 6.
 QUOTED = ("Morfessor", "MorphoChain", "LIMS", "selector", "best of four")

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from morph import store
+from morph.checkpointer import Checkpointer, Tree
 from morph.config.induce import InduceConfig
 from morph.config.train import TrainConfig
 from morph.data.alphabet import MAX_LETTERS, fits
 from morph.data.analysis import Analysis, Corpus
 from morph.data.orthography import Orthography
 from morph.errors import UserError
-from morph.journal import Journal, Tree
 from morph.model import Model, Morpheme, Segmenter
 
 log = logging.getLogger(__name__)
@@ -70,27 +70,27 @@ def fit(
     config: TrainConfig | InduceConfig,
     data_hash: str,
     workdir: str | Path | None,
-    learn: Callable[[Journal], Model],
+    learn: Callable[[Checkpointer], Model],
 ) -> Model:
     """Runs `learn`, in a workdir if one is given: it resumes there, and its model is saved there."""
     if workdir is None:
-        return learn(Journal())
-    with store.open_workdir(Path(workdir), config, data_hash) as journal:
-        state = journal.finished_model()
+        return learn(Checkpointer())
+    with store.open_workdir(Path(workdir), config, data_hash) as checkpointer:
+        state = checkpointer.finished_model()
         if state and _config(state) == config:
             log.info("%s: this run is already finished.", workdir)
             return _from_state(state)
-        model = learn(journal)
-        journal.save_model(_to_state(model))
+        model = learn(checkpointer)
+        checkpointer.save_model(_to_state(model))
         return model
 
 
 def save(model: Model, workdir: str | Path) -> None:
     """Writes `model` to a new or empty folder. A folder that holds anything else is refused."""
-    with store.open_workdir(Path(workdir), model.config, model.data_hash) as journal:
-        if store.is_finished(Path(workdir)) and isinstance(journal, store.Workdir):
+    with store.open_workdir(Path(workdir), model.config, model.data_hash) as checkpointer:
+        if store.is_finished(Path(workdir)) and isinstance(checkpointer, store.Workdir):
             raise UserError(f"{workdir} already holds a model; choose a new or empty folder.")
-        journal.save_model(_to_state(model))
+        checkpointer.save_model(_to_state(model))
 
 
 def load(workdir: str | Path) -> Model:

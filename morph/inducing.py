@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from morph import adaptor, api, store
-from morph.adaptor.grammar import AFFIXES
+from morph.adaptor.grammar.rules import AFFIXES
 from morph.adaptor.induction import inputs_of
+from morph.checkpointer import Checkpointer
 from morph.config.induce import AUTO, MAX_WORDS, InduceConfig
 from morph.data.alphabet import MAX_LETTERS, fits, letters
 from morph.data.analysis import Corpus, Words, as_corpus
 from morph.data.orthography import Orthography
 from morph.errors import UserError
-from morph.journal import Journal
 from morph.model import Model, inventory
 
 log = logging.getLogger(__name__)
@@ -43,9 +43,9 @@ def induce(
     types = list(dict.fromkeys([*_types(counts, corpus.source, orthography, config), *held]))
     data_hash = store.fingerprint(types, seeds, held, inputs)
 
-    def learn(journal: Journal) -> Model:
+    def learn(checkpointer: Checkpointer) -> Model:
         log.info("Sampling %d distinct words.", len(types))
-        induced = adaptor.induce(types, config, journal, affixes=seeds, annotations=held)
+        induced = adaptor.induce(types, config, checkpointer, affixes=seeds, annotations=held)
         morphemes = inventory(best for [best] in induced.segmenter.analyse(types, 1))
         return Model(
             config, data_hash, orthography, induced.segmenter, morphemes, induced.scores, induced.selected

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from morph.checkpointer import Tree
 from morph.data.analysis import Analysis
 from morph.data.orthography import Orthography
-from morph.journal import Tree
 
 if TYPE_CHECKING:
     from morph.config.induce import InduceConfig

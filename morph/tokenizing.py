@@ -18,6 +18,7 @@ import regex
 from jaxtyping import Bool, Int
 
 from morph import api
+from morph.atomic import whole_text_file
 from morph.data import files
 from morph.data.alphabet import MAX_LETTERS
 from morph.data.analysis import Words, as_corpus
@@ -25,7 +26,6 @@ from morph.data.orthography import Orthography
 from morph.errors import UserError
 from morph.model import Model
 from morph.output.cutter import Cutter
-from morph.output.files import whole_text_file
 from morph.output.styles import on_surface
 
 PAD = 0

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from morph import api, store, supervised
+from morph.checkpointer import Checkpoint, Checkpointer, Tree
 from morph.config.train import TrainConfig
 from morph.data.analysis import Analysis, Corpus, Words, as_corpus
 from morph.data.orthography import Orthography
 from morph.errors import UserError
-from morph.journal import Checkpoint, Journal, Tree
 from morph.model import Model, inventory
 from morph.supervised import lessons, scorers
 
@@ -51,9 +51,9 @@ def train(
 
     lender = None if network_from is None else _lender(Path(network_from), config, examples)
 
-    def learn(journal: Journal) -> Model:
+    def learn(checkpointer: Checkpointer) -> Model:
         segmenter, scores = supervised.learn(
-            plain, config, _Borrowing(journal, lender) if lender else journal
+            plain, config, _Borrowing(checkpointer, lender) if lender else checkpointer
         )
         return Model(config, data_hash, orthography, segmenter, inventory(plain.train), scores)
 
@@ -81,7 +81,7 @@ def _check(plain: lessons.Lessons, corpus: Corpus, held: Corpus) -> None:
         raise UserError(f"{held.source} has no analyses to check against; drop --dev, or give another.")
 
 
-def _lender(path: Path, config: TrainConfig, examples: str) -> Journal:
+def _lender(path: Path, config: TrainConfig, examples: str) -> Checkpointer:
     run = store.read_run(path)
     if run["kind"] != TrainConfig.__name__ or config.model == "smt":
         raise UserError(f"{path} has no networks for --model={config.model}; drop --network_from.")
@@ -97,13 +97,13 @@ def _lender(path: Path, config: TrainConfig, examples: str) -> Journal:
         raise UserError(f"{path} was trained on other data; give the same --data and --dev.")
     if not store.can_lend(path):
         raise UserError(f"{path} has no finished networks; name the run that trained them.")
-    return store.Follower(path)
+    return store.ReadOnlyCheckpointer(path)
 
 
-class _Borrowing(Journal):
+class _Borrowing(Checkpointer):
     """Finds each stage already done, in another run's checkpoints."""
 
-    def __init__(self, own: Journal, lender: Journal) -> None:
+    def __init__(self, own: Checkpointer, lender: Checkpointer) -> None:
         self.own, self.lender = own, lender
 
     def restore(self, stage: str) -> Checkpoint | None:

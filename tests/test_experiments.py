@@ -17,7 +17,7 @@ from experiments import (
 )
 from experiments.unsupervised import languages, morfessor, runs
 from morph import Analysis
-from morph.adaptor import selector
+from morph.adaptor.inference import selector
 
 NAMES = ["english", "finnish", "zulu"]
 

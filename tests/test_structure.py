@@ -15,7 +15,7 @@ LAYERS = [
     "supervised adaptor store",
     "model search ngram metrics devices",
     "data",
-    "config journal extras errors",
+    "config checkpointer atomic extras errors",
 ]
 LAYER = {name: depth for depth, names in enumerate(LAYERS) for name in names.split()}
 PACKAGE = Path(morph.__file__).parent

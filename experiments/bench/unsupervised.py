@@ -67,13 +67,13 @@ def _induce_from_more(words: Sequence[str]) -> Iterator[Timing]:
 
 
 def _rules(grammar: str) -> list[str]:
-    from morph.adaptor.rule_files import SHIPPED
+    from morph.adaptor.grammar.rule_files import SHIPPED
 
     return [line for line in SHIPPED[grammar].read_text("utf-8").splitlines() if "-->" in line]
 
 
 def _sweeps(words: Sequence[str], block: int | None) -> Iterator[Timing]:
-    from morph.adaptor.rule_files import SHIPPED
+    from morph.adaptor.grammar.rule_files import SHIPPED
 
     for grammar in SHIPPED:
         timings = list(_chain(words, grammar, block))[_SETTLING:]

@@ -10,8 +10,8 @@ import re
 from experiments import figures
 from experiments.unsupervised import runs
 from experiments.unsupervised.languages import LANGUAGES, language
-from morph.adaptor import selector
-from morph.adaptor.rule_files import SHIPPED
+from morph.adaptor.grammar.rule_files import SHIPPED
+from morph.adaptor.inference import selector
 
 # MorphAGram's run with elk.txt starts each seed with "1 1", which leaves the affixes unadapted.
 UNADAPTED = "PrStSu+SM, affixes unadapted"

@@ -16,7 +16,7 @@ from experiments import figures
 from experiments.unsupervised.languages import language
 from experiments.unsupervised.oracle import Oracle, total_variation
 from morph import adaptor
-from morph.adaptor.problem import WordList
+from morph.adaptor.sampler.problem import WordList
 
 BLOCKS = {10: 8, 100: 8, 1000: 8, 50_000: 512}  # by the number of words
 LETTERS, PROBES, SWEEPS = 4, 10, 20  # longer words have too many derivations to list

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from morph.adaptor import readout
-from morph.adaptor.automaton import kinds_of
-from morph.adaptor.grammar import BEGIN, END, Adaptor, Grammar, Rule
-from morph.adaptor.problem import WordList
-from morph.adaptor.sampler import State
+from morph.adaptor.grammar.automaton import kinds_of
+from morph.adaptor.grammar.rules import BEGIN, END, Adaptor, Grammar, Rule
+from morph.adaptor.sampler import readout
+from morph.adaptor.sampler.gibbs import State
+from morph.adaptor.sampler.problem import WordList
 
 String = tuple[str, ...]
 Cuts = frozenset[int]

@@ -8,21 +8,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from morph.adaptor import selector
-from morph.adaptor.chains import Chain, sample
-from morph.adaptor.coincidence import surprisals
-from morph.adaptor.grammar import AFFIXES, Grammar
-from morph.adaptor.learned import learn
-from morph.adaptor.loops import NOWHERE
-from morph.adaptor.problem import CUT, FREE, Problem, WordList
-from morph.adaptor.rule_files import load_grammar
-from morph.adaptor.sampler import State
-from morph.adaptor.segmenter import AdaptorSegmenter
-from morph.adaptor.unfolding import word_edges
+from morph.adaptor.grammar.rule_files import load_grammar
+from morph.adaptor.grammar.rules import AFFIXES, Grammar
+from morph.adaptor.grammar.unfolding import word_edges
+from morph.adaptor.inference import selector
+from morph.adaptor.inference.coincidence import surprisals
+from morph.adaptor.inference.learned import learn
+from morph.adaptor.inference.segmenter import AdaptorSegmenter
+from morph.adaptor.sampler.chains import Chain, sample
+from morph.adaptor.sampler.gibbs import State
+from morph.adaptor.sampler.loops import NOWHERE
+from morph.adaptor.sampler.problem import CUT, FREE, Problem, WordList
+from morph.checkpointer import Checkpointer
 from morph.config.induce import AUTO, CONSENSUS, InduceConfig
 from morph.data.analysis import Analysis
 from morph.errors import UserError
-from morph.journal import Journal
 
 POOLED = ("Head+Toll", "Head+SM+Toll", "Head+Co+Tail", "Head+Co+Tail+Toll")
 _POOLED_STEM_WEIGHT = 0.7  # the grammars with compounds take long suffixes for stems
@@ -40,13 +40,13 @@ class Induced(NamedTuple):
 def induce(
     words: Sequence[str],
     config: InduceConfig,
-    journal: Journal,
+    checkpointer: Checkpointer,
     *,
     affixes: Sequence[tuple[str, str]] = (),
     annotations: Mapping[str, Sequence[str]] | None = None,
 ) -> Induced:
     """`words` are distinct, and `annotations` gives some of them morphs that spell them."""
-    run = _Run(words, config, journal, annotations or {})
+    run = _Run(words, config, checkpointer, annotations or {})
     features: dict[str, float] = {}
     selected: dict[str, Any] = {}
     if config.grammar == AUTO:
@@ -95,7 +95,7 @@ def _grammars(config: InduceConfig, *, seeded: bool) -> list[Grammar]:
 class _Run:
     words: Sequence[str]
     config: InduceConfig
-    journal: Journal
+    checkpointer: Checkpointer
     annotations: Mapping[str, Sequence[str]]
 
     def sample(
@@ -109,7 +109,7 @@ class _Run:
             for number in range(chains)
             for grammar, problem in zip(grammars, problems, strict=True)
         ]
-        samples = sample(named, sweeps, self.config.seed, self.journal, stage)
+        samples = sample(named, sweeps, self.config.seed, self.checkpointer, stage)
         for grammar, state in zip(grammars, samples.states, strict=False):
             _report_unparsed(grammar, state, self.words)
         evidence = _held(samples.evidence, problems[0]).astype(np.float16)

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from morph.journal import Progress
+from morph.checkpointer import Progress
 
 _SECONDS_BETWEEN_LINES = 10
 

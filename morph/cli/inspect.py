@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import morph
+from morph.atomic import check_is_not_input, whole_text_file
 from morph.cli.runs import Hardware, start_jax
 from morph.config.fields import REQUIRED, Settings, setting
 from morph.config.read import ReadConfig
 from morph.data import read_analysed
-from morph.output.files import check_is_not_input, whole_text_file
 
 log = logging.getLogger(__name__)
 

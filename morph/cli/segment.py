@@ -19,13 +19,13 @@ from typing import TYPE_CHECKING, TextIO, TypeVar
 
 import morph
 from morph import data, extras
+from morph.atomic import check_is_not_input, is_same, whole_file, whole_text_file
 from morph.cli.runs import Hardware, start_jax
 from morph.config.fields import REQUIRED, Settings, setting
 from morph.config.read import ReadConfig
 from morph.config.segment import SegmentConfig
 from morph.data import files
 from morph.errors import UserError
-from morph.output.files import check_is_not_input, is_same, whole_file, whole_text_file
 
 if TYPE_CHECKING:
     from morph.model import Model

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
+from morph.atomic import whole_text_file
 from morph.errors import UserError
 from morph.extras import require
 from morph.grid import summary, tables
@@ -13,7 +14,6 @@ from morph.grid.running import Outcome
 from morph.grid.spec import Values, names_of, text
 from morph.grid.summary import Design, Row, column, flat, spread
 from morph.metrics import METRICS
-from morph.output.files import whole_text_file
 
 _SUMMARIES = ("summary.csv", "results.md", "results.tex", "results.png")
 _MOST_PLOTTED = 200

@@ -22,10 +22,10 @@ from typing import IO, Any, NamedTuple
 import filelock
 
 from morph import store
+from morph.atomic import whole_text_file
 from morph.grid.cells import Cell
 from morph.grid.identity import code_version
 from morph.grid.spec import text
-from morph.output.files import whole_text_file
 
 Call = Callable[[list[str], IO[bytes], IO[bytes]], int]  # command, stdout, stderr -> exit status
 

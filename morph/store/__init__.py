@@ -1,7 +1,7 @@
 """The only place that knows Orbax and the format of a workdir."""
 
 from morph.store.workdir import (
-    Follower,
+    ReadOnlyCheckpointer,
     Workdir,
     can_lend,
     fingerprint,
@@ -13,7 +13,7 @@ from morph.store.workdir import (
 )
 
 __all__ = [
-    "Follower",
+    "ReadOnlyCheckpointer",
     "Workdir",
     "can_lend",
     "fingerprint",

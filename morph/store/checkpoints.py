@@ -7,8 +7,8 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from morph.checkpointer import Tree
 from morph.errors import UserError
-from morph.journal import Tree
 
 _ARRAY = "\0array"  # no word holds NUL, so no key of a tree is mistaken for this
 

@@ -22,9 +22,9 @@ from typing import Any
 import filelock
 
 import morph
+from morph.checkpointer import Checkpoint, Checkpointer, Tree
 from morph.config.fields import Settings, describe
 from morph.errors import UserError
-from morph.journal import Checkpoint, Journal, Tree
 from morph.store import checkpoints
 
 FORMAT = 1
@@ -38,8 +38,8 @@ def fingerprint(*data: Any) -> str:
     return hashlib.sha256(json.dumps(data).encode()).hexdigest()
 
 
-class Follower(Journal):
-    """The journal of a host that resumes from the workdir and leaves the writing to the first host."""
+class ReadOnlyCheckpointer(Checkpointer):
+    """The checkpointer of a host that resumes from the workdir and leaves the writing to the first host."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -69,7 +69,7 @@ class Follower(Journal):
         pass
 
 
-class Workdir(Follower):
+class Workdir(ReadOnlyCheckpointer):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self._next_save = 0.0
@@ -102,12 +102,12 @@ class Workdir(Follower):
 
 
 @contextlib.contextmanager
-def open_workdir(path: Path, config: Settings, data_hash: str) -> Iterator[Follower]:
+def open_workdir(path: Path, config: Settings, data_hash: str) -> Iterator[ReadOnlyCheckpointer]:
     """Locks `path` for a run. It must be new, empty, or hold the same run."""
     from morph import devices
 
     if devices.host_index():
-        yield Follower(path)
+        yield ReadOnlyCheckpointer(path)
         return
     ours = {"lock", "run.json.partial"}
     if not (path / "run.json").exists() and any(p.name not in ours for p in path.glob("[!.]*")):

@@ -3,8 +3,8 @@
 import importlib
 from types import ModuleType
 
+from morph.checkpointer import Checkpointer, Tree
 from morph.config.train import TrainConfig
-from morph.journal import Journal, Tree
 from morph.supervised import weighing
 from morph.supervised.lessons import Lessons
 from morph.supervised.memory import Memory
@@ -13,10 +13,10 @@ from morph.supervised.segmenter import SupervisedSegmenter
 
 
 def learn(
-    lessons: Lessons, config: TrainConfig, journal: Journal
+    lessons: Lessons, config: TrainConfig, checkpointer: Checkpointer
 ) -> tuple[SupervisedSegmenter, dict[str, float]]:
     """A segmenter, with its held-out scores and its weights."""
-    weighed = _module(config, "learning").learn(lessons, config, journal)
+    weighed = _module(config, "learning").learn(lessons, config, checkpointer)
     calibration, scores = weighing.calibrate(weighed)
     # The paper's models have no memory.
     memory = Memory.of(lessons.train) if config.model == "tagger" else Memory()

@@ -7,8 +7,8 @@ import numpy as np
 from jaxtyping import Bool, Float, Int
 
 from morph import devices
+from morph.checkpointer import Tree
 from morph.data.batches import decoding_batches, padded
-from morph.journal import Tree
 from morph.search.beam import NBest
 from morph.supervised.lessons import Gold, Morphs
 from morph.supervised.script import Script

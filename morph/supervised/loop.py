@@ -10,9 +10,9 @@ import numpy as np
 from jaxtyping import Float, Int, PyTree
 
 from morph import devices
+from morph.checkpointer import Checkpointer
 from morph.config.train import TrainConfig
 from morph.data.batches import length_buckets
-from morph.journal import Journal
 from morph.supervised import epoch
 from morph.supervised.epoch import Member, Recipe, Schedule
 from morph.supervised.examples import Examples
@@ -62,7 +62,7 @@ def from_kept(ensemble: Ensemble) -> Ensemble:
 
 
 def train(
-    journal: Journal,
+    checkpointer: Checkpointer,
     stage: str,
     course: Course,
     ensemble: Ensemble,
@@ -72,14 +72,14 @@ def train(
 ) -> Ensemble:
     """Takes `ensemble` through `epochs`. Members take turns at `pools` to learn from, and at `held_out`."""
     done = 0
-    if checkpoint := journal.restore(stage):
+    if checkpoint := checkpointer.restore(stage):
         done, ensemble = checkpoint.step, _restored(ensemble, checkpoint.tree)
     for number in range(done + 1, epochs + 1):
         members, loss = _epoch(course, ensemble.members, pools)
         ensemble, metrics = _assess(course, ensemble._replace(members=members), held_out)
-        journal.report(stage, number, epochs, loss=loss, **metrics)
+        checkpointer.report(stage, number, epochs, loss=loss, **metrics)
         by_member = [jax.tree.leaves(own) for own in zip(*ensemble, strict=True)]
-        journal.save(stage, number, by_member, last=number == epochs)
+        checkpointer.save(stage, number, by_member, last=number == epochs)
     return ensemble
 
 

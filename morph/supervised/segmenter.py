@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from morph.checkpointer import Tree
 from morph.config.train import TrainConfig
 from morph.data.analysis import Analysis
-from morph.journal import Tree
 from morph.supervised import confidence, scorers
 from morph.supervised.candidates import Candidates, Proposer, Weights
 from morph.supervised.confidence import Calibration

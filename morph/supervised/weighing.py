@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from morph.checkpointer import Checkpointer
 from morph.config.train import TrainConfig
-from morph.journal import Journal
 from morph.search import mert
 from morph.supervised import confidence, lessons
 from morph.supervised.candidates import Candidates, Proposer, Weights
@@ -24,7 +24,12 @@ class Weighed(NamedTuple):
 
 
 def by_mert(
-    journal: Journal, proposer: Proposer, config: TrainConfig, data: Lessons, start: Weights, lowest: Weights
+    checkpointer: Checkpointer,
+    proposer: Proposer,
+    config: TrainConfig,
+    data: Lessons,
+    start: Weights,
+    lowest: Weights,
 ) -> Weighed:
     """Minimum error rate training on the dev set, from `start`."""
     gold, seen = lessons.gold(data.dev), {analysis.word for analysis in data.train}
@@ -35,7 +40,7 @@ def by_mert(
     def decode(weights: Weights) -> list[dict]:
         found = decoded[weights.tobytes()] = propose(proposer, config, list(gold), weights, config.beam)
         accuracy = found.right(gold)[confidence.best(found, found.components @ weights)].sum() / len(gold)
-        journal.report("weights", len(decoded), mert.ROUNDS, held_out_accuracy=accuracy)
+        checkpointer.report("weights", len(decoded), mert.ROUNDS, held_out_accuracy=accuracy)
         lists = found.lists()
         return [lists[word] for word in gold]
 

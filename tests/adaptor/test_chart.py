@@ -6,12 +6,12 @@ import pytest
 
 from experiments.unsupervised.oracle import Oracle
 from morph import adaptor
-from morph.adaptor import parsing
-from morph.adaptor.chart import inside
-from morph.adaptor.learned import learn
-from morph.adaptor.problem import WordList
-from morph.adaptor.rule_files import SHIPPED
-from morph.adaptor.spans import Text, with_edges
+from morph.adaptor.grammar.rule_files import SHIPPED
+from morph.adaptor.inference import parsing
+from morph.adaptor.inference.learned import learn
+from morph.adaptor.sampler.chart import inside
+from morph.adaptor.sampler.problem import WordList
+from morph.adaptor.sampler.spans import Text, with_edges
 
 WORDS = ["a", "ab", "ba", "aab", "abb", "bab", "abab", "baab", "aabb", "bbab", "babab", "abbaa"]
 LEFT_RECURSIVE = """# readout: Stem Suffix

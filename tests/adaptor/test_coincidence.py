@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from morph.adaptor.coincidence import doubted, surprisals
-from morph.adaptor.spans import Text, with_edges
+from morph.adaptor.inference.coincidence import doubted, surprisals
+from morph.adaptor.sampler.spans import Text, with_edges
 from morph.data.alphabet import Alphabet
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from morph.adaptor.decisions import decide
+from morph.adaptor.inference.decisions import decide
 
 
 def evidence(cuts, roles=None):

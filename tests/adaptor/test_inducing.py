@@ -13,9 +13,9 @@ import wordfreq
 
 import morph
 from morph import InduceConfig, UserError
-from morph.adaptor import selector
+from morph.adaptor.grammar.rule_files import SHIPPED
 from morph.adaptor.induction import POOLED
-from morph.adaptor.rule_files import SHIPPED
+from morph.adaptor.inference import selector
 from morph.data.alphabet import MAX_LETTERS
 
 SHORT = InduceConfig(grammar="PrStSu+SM", sweeps=8)

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from morph.adaptor import parameters, urns
-from morph.adaptor.loops import NOWHERE, fold
-from morph.adaptor.seating import Tables
+from morph.adaptor.sampler import parameters, urns
+from morph.adaptor.sampler.loops import NOWHERE, fold
+from morph.adaptor.sampler.seating import Tables
 
 
 def census_of(sizes):

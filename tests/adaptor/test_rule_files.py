@@ -1,9 +1,9 @@
 import pytest
 
 from morph import UserError, adaptor
-from morph.adaptor.automaton import compile_grammar
-from morph.adaptor.grammar import Adaptor
-from morph.adaptor.rule_files import SHIPPED
+from morph.adaptor.grammar.automaton import compile_grammar
+from morph.adaptor.grammar.rule_files import SHIPPED
+from morph.adaptor.grammar.rules import Adaptor
 
 HEAD = ["# readout: Stem", "1 1 Word --> Stem", "Stem --> Chars", "1 1 Chars --> Char"]
 

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 from experiments.unsupervised.oracle import Oracle, total_variation
 from morph import adaptor
-from morph.adaptor import readout
-from morph.adaptor.loops import NOWHERE
-from morph.adaptor.problem import WordList
-from morph.adaptor.rule_files import SHIPPED
+from morph.adaptor.grammar.rule_files import SHIPPED
+from morph.adaptor.sampler import readout
+from morph.adaptor.sampler.loops import NOWHERE
+from morph.adaptor.sampler.problem import WordList
 
 UNOPTIMISED = {"xla_backend_optimization_level": 0}  # compiles sooner
 CHARS = ["1 1 Chars --> Char", "1 1 Chars --> Char Chars"]

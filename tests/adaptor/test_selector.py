@@ -2,8 +2,8 @@ import openpyxl
 import pytest
 
 from morph import Analysis, UserError
-from morph.adaptor import selector
-from morph.adaptor.selector import FEATURES, Choice, Example
+from morph.adaptor.inference import selector
+from morph.adaptor.inference.selector import FEATURES, Choice, Example
 
 
 def test_features_count_affixes_that_occur_over_ten_times():

@@ -16,10 +16,10 @@ def run(path, config=CONFIG, data="data"):
 
 @pytest.fixture
 def two_steps(tmp_path):
-    with run(tmp_path) as journal:
+    with run(tmp_path) as checkpointer:
         for step in (1, 2):
             tree = {"weights": np.full(500, step, np.float32), "none": np.zeros((0, 3)), "word": "süß"}
-            journal.save("stage", step, tree, last=True)
+            checkpointer.save("stage", step, tree, last=True)
     return tmp_path
 
 
@@ -29,19 +29,19 @@ def flip_a_bit(folder):
 
 
 def test_a_checkpoint_reads_back(two_steps):
-    with run(two_steps) as journal:
-        step, tree = journal.restore("stage")
+    with run(two_steps) as checkpointer:
+        step, tree = checkpointer.restore("stage")
     assert (step, tree["word"], tree["none"].shape) == (2, "süß", (0, 3))
     assert np.array_equal(tree["weights"], np.full(500, 2))
 
 
 def test_a_damaged_checkpoint_gives_way_to_the_one_before_and_then_to_an_error(two_steps):
     flip_a_bit(two_steps / "checkpoints/stage/2")
-    with run(two_steps) as journal:
-        assert journal.restore("stage").step == 1
+    with run(two_steps) as checkpointer:
+        assert checkpointer.restore("stage").step == 1
         flip_a_bit(two_steps / "checkpoints/stage/1")
         with pytest.raises(UserError, match="damaged"):
-            journal.restore("stage")
+            checkpointer.restore("stage")
 
 
 def test_a_full_disk_costs_no_earlier_checkpoint(two_steps, monkeypatch):
@@ -49,10 +49,10 @@ def test_a_full_disk_costs_no_earlier_checkpoint(two_steps, monkeypatch):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     monkeypatch.setattr(os, "fsync", full)
-    with run(two_steps) as journal:
+    with run(two_steps) as checkpointer:
         with pytest.raises(UserError, match="No space left"):
-            journal.save("stage", 3, {"weights": np.ones(3)}, last=True)
-        assert journal.restore("stage").step == 2
+            checkpointer.save("stage", 3, {"weights": np.ones(3)}, last=True)
+        assert checkpointer.restore("stage").step == 2
     assert sorted(path.name for path in (two_steps / "checkpoints/stage").iterdir()) == ["1", "2"]
 
 

@@ -4,8 +4,8 @@ import dataclasses
 
 import numpy as np
 
+from morph.checkpointer import Checkpointer
 from morph.config.train import TrainConfig
-from morph.journal import Journal
 from morph.ngram import kneser_ney
 from morph.supervised import lessons, loop, weighing
 from morph.supervised.ced.proposer import Ensemble
@@ -15,7 +15,7 @@ from morph.supervised.script import Script
 _START, _LOWEST = np.array([1, 0.2, 1]), np.zeros(3)
 
 
-def learn(data: Lessons, config: TrainConfig, journal: Journal) -> weighing.Weighed:
+def learn(data: Lessons, config: TrainConfig, checkpointer: Checkpointer) -> weighing.Weighed:
     data = lessons.with_dev(data, config.seed)
     train, dev = lessons.pairs(data.train, config.regime), lessons.pairs(data.dev, config.regime)
     ngrams = kneser_ney.estimate((morphs for _, morphs in train), max(config.lm_order, 1))
@@ -23,6 +23,8 @@ def learn(data: Lessons, config: TrainConfig, journal: Journal) -> weighing.Weig
     course = loop.prepare(blank.network, blank.examples(train + dev), config)
     pool, held_out = np.split(np.arange(len(train) + len(dev)), [len(train)])
     epochs = loop.epochs_for(config, len(train))
-    trained = loop.train(journal, "network", course, loop.start(course), epochs, [pool], [held_out])
+    trained = loop.train(checkpointer, "network", course, loop.start(course), epochs, [pool], [held_out])
     ensemble = dataclasses.replace(blank, members=loop.stacked(trained.kept))
-    return weighing.by_mert(journal, ensemble, config, data, _START[ensemble.used], _LOWEST[ensemble.used])
+    return weighing.by_mert(
+        checkpointer, ensemble, config, data, _START[ensemble.used], _LOWEST[ensemble.used]
+    )

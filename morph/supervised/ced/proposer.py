@@ -7,10 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 from jaxtyping import PyTree
 
+from morph.checkpointer import Tree
 from morph.config.train import TrainConfig
 from morph.data.alignment import BOUNDARY
 from morph.data.alphabet import UNKNOWN
-from morph.journal import Tree
 from morph.ngram import kneser_ney
 from morph.search.beam import END
 from morph.supervised.candidates import Candidates, Weights, best_faithful, search

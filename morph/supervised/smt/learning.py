@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from morph.checkpointer import Checkpointer
 from morph.config.train import TrainConfig
 from morph.data.alignment import BOUNDARY, align
-from morph.journal import Journal
 from morph.ngram import kneser_ney, lookup, trie
 from morph.ngram.kneser_ney import UNSEEN
 from morph.ngram.trie import MISSING
@@ -23,7 +23,7 @@ _OPTIONS = 15  # links tried for a letter, the commonest
 _LONGEST_WRITTEN = 6  # by a link
 
 
-def learn(data: Lessons, config: TrainConfig, journal: Journal) -> weighing.Weighed:
+def learn(data: Lessons, config: TrainConfig, checkpointer: Checkpointer) -> weighing.Weighed:
     data = lessons.with_dev(data, config.seed)
     counts = Counter(lessons.pairs(data.train, config.regime))
     script = Script.of(counts)
@@ -35,7 +35,7 @@ def learn(data: Lessons, config: TrainConfig, journal: Journal) -> weighing.Weig
     if not config.lm_order:  # and the reward for length has no cost of the LM's to make up for
         lm, start = lm._replace(log_prob=np.zeros_like(lm.log_prob)), np.array([0, 0, *_START[2:]])
     learned = translator(script, aligned, lm)
-    return weighing.by_mert(journal, learned, config, data, start, np.full(len(_START), -np.inf))
+    return weighing.by_mert(checkpointer, learned, config, data, start, np.full(len(_START), -np.inf))
 
 
 def _links(script: Script, word: str, morphs: Morphs) -> Phrase:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from morph.checkpointer import Tree
 from morph.config.train import TrainConfig
-from morph.journal import Tree
 from morph.ngram import lookup, trie
 from morph.supervised.candidates import Candidates, Weights, best_faithful, search
 from morph.supervised.lessons import Morphs

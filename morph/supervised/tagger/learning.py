@@ -11,8 +11,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from morph.checkpointer import Checkpointer
 from morph.config.train import TrainConfig
-from morph.journal import Journal
 from morph.search import loglinear
 from morph.supervised import confidence, lessons, loop, scorers
 from morph.supervised.candidates import Candidates, Weights
@@ -35,11 +35,13 @@ _REFIT = 0.25  # epochs on all the words, for each one without a fold
 log = logging.getLogger(__name__)
 
 
-def learn(data: Lessons, config: TrainConfig, journal: Journal) -> Weighed:
+def learn(data: Lessons, config: TrainConfig, checkpointer: Checkpointer) -> Weighed:
     counts = Counter(lessons.pairs(data.train, "tokens"))
     analyses = dict(pair for pair, _ in reversed(counts.most_common()))
     piece = lessons.folds(analyses, _PIECES, config.seed)
-    networks, proposed = _train_networks(lessons.pairs(data.train, config.regime), piece, config, journal)
+    networks, proposed = _train_networks(
+        lessons.pairs(data.train, config.regime), piece, config, checkpointer
+    )
     word_list = WordList(list(data.word_list), np.array(list(data.word_list.values()), np.int8), analyses)
     gold, dev = lessons.gold(data.train), lessons.gold(a for a in data.dev if a.word not in analyses)
     log.info("Fitting the reranker on %d words.", len(proposed))
@@ -56,7 +58,7 @@ def learn(data: Lessons, config: TrainConfig, journal: Journal) -> Weighed:
 
 
 def _train_networks(
-    pairs: Sequence[lessons.Pair], piece: Mapping[str, int], config: TrainConfig, journal: Journal
+    pairs: Sequence[lessons.Pair], piece: Mapping[str, int], config: TrainConfig, checkpointer: Checkpointer
 ) -> tuple[Networks, dict[str, dict[Morphs, float]]]:
     """The networks, and what they proposed for each word that some of them had not yet seen."""
     script = Script.of(pairs)
@@ -69,7 +71,7 @@ def _train_networks(
         np.flatnonzero(fold == number)[: None if config.early_stopping else _WATCHED] for number in folds
     ]
     epochs = loop.epochs_for(config, len(pairs), round(np.clip(14 * (8000 / len(pairs)) ** 0.4, 5, 120)))
-    crossed = loop.train(journal, "network", course, loop.start(course), epochs, pools, watched)
+    crossed = loop.train(checkpointer, "network", course, loop.start(course), epochs, pools, watched)
     proposed: dict[str, dict[Morphs, float]] = {}
     for number in folds[: config.ensemble]:
         words = [word for word in piece if piece[word] % FOLDS == number][:_MOST_JUDGED]
@@ -78,7 +80,7 @@ def _train_networks(
     # The stage's name holds the epochs, so that a run that is extended refits afresh.
     stage, everything = f"refit_after_{epochs}", [np.arange(len(pairs))]
     refitted = loop.train(
-        journal, stage, course, loop.from_kept(crossed), max(1, round(_REFIT * epochs)), everything
+        checkpointer, stage, course, loop.from_kept(crossed), max(1, round(_REFIT * epochs)), everything
     )
     return dataclasses.replace(blank, members=loop.stacked(refitted.kept)), proposed
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from jaxtyping import Float, PyTree
 
+from morph.checkpointer import Tree
 from morph.config.train import TrainConfig
-from morph.journal import Tree
 from morph.supervised.candidates import Candidates, Weights, search
 from morph.supervised.edits import COPY, Edits, labels_of
 from morph.supervised.examples import Examples

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import ArrayLike, Bool, Float, Int
 
-from morph.adaptor.grammar import Adaptor, Grammar, Rule
+from morph.adaptor.grammar.rules import Adaptor, Grammar, Rule
+from morph.adaptor.grammar.unfolding import Edge, Node, Stack, is_string, label_edges, tables_in, word_edges
 from morph.adaptor.padding import padded, size_class
-from morph.adaptor.unfolding import Edge, Node, Stack, is_string, label_edges, tables_in, word_edges
 
 # A tag says of a stretch of letters which morph it is in: twice the role's index, plus 1 if it opens one.
 ROLES = (None, "prefix", "stem", "suffix", "")  # outside any morph; ...; in a morph of undeclared role

@@ -8,17 +8,17 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from jaxtyping import Float, Int
 
-from morph.adaptor.automaton import Automaton
-from morph.adaptor.coincidence import doubted
-from morph.adaptor.decisions import decide
-from morph.adaptor.learned import Learned
+from morph.adaptor.grammar.automaton import Automaton
+from morph.adaptor.inference.coincidence import doubted
+from morph.adaptor.inference.decisions import decide
+from morph.adaptor.inference.learned import Learned
+from morph.adaptor.inference.parsing import Parser
 from morph.adaptor.padding import ranges
-from morph.adaptor.parsing import Parser
-from morph.adaptor.readout import EVIDENCE
-from morph.adaptor.spans import Text, Trie, with_edges
+from morph.adaptor.sampler.readout import EVIDENCE
+from morph.adaptor.sampler.spans import Text, Trie, with_edges
+from morph.checkpointer import Tree
 from morph.data.alphabet import Alphabet, letters
 from morph.data.analysis import Analysis
-from morph.journal import Tree
 
 _AT_ONCE = 2**13  # words; it bounds the memory that their charts' results take
 

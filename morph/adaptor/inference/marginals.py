@@ -6,10 +6,10 @@ import jax.numpy as jnp
 from jax import lax
 from jaxtyping import Array, Float, Int
 
-from morph.adaptor.automaton import ROLES, Automaton
-from morph.adaptor.chart import Block, Chart, Weights, edge_weights
-from morph.adaptor.loops import dot, greatest, put, read_row, take, where_or_nowhere, write_row
-from morph.adaptor.readout import EVIDENCE
+from morph.adaptor.grammar.automaton import ROLES, Automaton
+from morph.adaptor.sampler.chart import Block, Chart, Weights, edge_weights
+from morph.adaptor.sampler.loops import dot, greatest, put, read_row, take, where_or_nowhere, write_row
+from morph.adaptor.sampler.readout import EVIDENCE
 
 
 class Marginals(NamedTuple):

@@ -8,9 +8,9 @@ import numpy as np
 from jax.scipy.special import betaln, erfinv, gammaln
 from jaxtyping import Array, Float, Int
 
-from morph.adaptor.automaton import Automaton
-from morph.adaptor.loops import Seed, add, fold, take, uniform, where_or_nowhere
-from morph.adaptor.seating import Tables
+from morph.adaptor.grammar.automaton import Automaton
+from morph.adaptor.sampler.loops import Seed, add, fold, take, uniform, where_or_nowhere
+from morph.adaptor.sampler.seating import Tables
 
 # Discounts are multiples of this, so that float32 sums of weights are exact: in any order, and back to 0.
 _GRAIN = 256

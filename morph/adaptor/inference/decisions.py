@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
-from morph.adaptor.readout import EVIDENCE
+from morph.adaptor.sampler.readout import EVIDENCE
 from morph.data.analysis import Analysis
 
 _SUREST = 0.998  # a finite run of samples cannot rule anything out

@@ -8,13 +8,13 @@ import numpy as np
 from jaxtyping import Array, Float, Int
 
 from morph import devices
-from morph.adaptor.automaton import Automaton
-from morph.adaptor.chart import Block, Weights, inside
-from morph.adaptor.learned import Learned
-from morph.adaptor.marginals import Marginals, marginals
+from morph.adaptor.grammar.automaton import Automaton
+from morph.adaptor.inference.learned import Learned
+from morph.adaptor.inference.marginals import Marginals, marginals
 from morph.adaptor.padding import padded, ranges, size_class
-from morph.adaptor.readout import EVIDENCE
-from morph.adaptor.spans import Spans, Text, Trie
+from morph.adaptor.sampler.chart import Block, Weights, inside
+from morph.adaptor.sampler.readout import EVIDENCE
+from morph.adaptor.sampler.spans import Spans, Text, Trie
 from morph.data.alphabet import MAX_LETTERS
 
 _LANES, _POSITIONS, _SPANS = 512, 2**13, 2**14  # a batch holds at most so many of each

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import ArrayLike, Int
 
-from morph.adaptor.grammar import BEGIN, END
+from morph.adaptor.grammar.rules import BEGIN, END
 from morph.adaptor.padding import padded, ranges
 from morph.data.alphabet import UNKNOWN, Alphabet
 

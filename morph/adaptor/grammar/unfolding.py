@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from morph.adaptor.grammar import BEGIN, END, Grammar, Rule
+from morph.adaptor.grammar.rules import BEGIN, END, Grammar, Rule
 from morph.errors import UserError
 
 MAX_NODES = 127

@@ -11,8 +11,8 @@ import jax.numpy as jnp
 from jax import lax
 from jaxtyping import Array, Float, Int
 
-from morph.adaptor.automaton import Automaton
-from morph.adaptor.loops import (
+from morph.adaptor.grammar.automaton import Automaton
+from morph.adaptor.sampler.loops import (
     NOWHERE,
     Seed,
     choose,
@@ -25,8 +25,8 @@ from morph.adaptor.loops import (
     uniform,
     write_row,
 )
-from morph.adaptor.problem import CUT, FREE, UNCUT, Annotations
-from morph.adaptor.spans import Spans
+from morph.adaptor.sampler.problem import CUT, FREE, UNCUT, Annotations
+from morph.adaptor.sampler.spans import Spans
 
 _TILE = 4  # span lengths that are scored at once
 # Together these keep the products of weights within float32.

@@ -8,13 +8,13 @@ import jax.numpy as jnp
 from jax import lax
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
 
-from morph.adaptor import parameters as params
-from morph.adaptor.chart import Block, Weights, inside, sample_paths
-from morph.adaptor.loops import NOWHERE, Seed, add, fold, greatest, indices_of, put, take
-from morph.adaptor.parameters import Parameters
-from morph.adaptor.problem import Problem
-from morph.adaptor.seating import Children, Seating, Tables, index_seating, seat, unseat
-from morph.adaptor.trees import trees_of
+from morph.adaptor.sampler import parameters as params
+from morph.adaptor.sampler.chart import Block, Weights, inside, sample_paths
+from morph.adaptor.sampler.loops import NOWHERE, Seed, add, fold, greatest, indices_of, put, take
+from morph.adaptor.sampler.parameters import Parameters
+from morph.adaptor.sampler.problem import Problem
+from morph.adaptor.sampler.seating import Children, Seating, Tables, index_seating, seat, unseat
+from morph.adaptor.sampler.trees import trees_of
 
 _GROUP = 32  # blocks that are sorted by length together
 

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from morph.output.files import whole_file, whole_text_file
+from morph.atomic import whole_file, whole_text_file
 
 
 def test_a_file_that_appears_meanwhile_is_not_overwritten(tmp_path):

@@ -7,9 +7,9 @@ import jax
 import numpy as np
 from jaxtyping import Float, Int
 
-from morph.adaptor.automaton import ROLES
-from morph.adaptor.loops import NOWHERE
-from morph.adaptor.sampler import State
+from morph.adaptor.grammar.automaton import ROLES
+from morph.adaptor.sampler.gibbs import State
+from morph.adaptor.sampler.loops import NOWHERE
 from morph.data.alphabet import letters
 
 EVIDENCE = ("cut", "prefix", "stem", "suffix")  # of a letter: a morph starts with it; the role of its morph

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 from jaxtyping import Float
 
-from morph.adaptor.grammar import BEGIN, END
-from morph.adaptor.spans import Text
+from morph.adaptor.grammar.rules import BEGIN, END
+from morph.adaptor.sampler.spans import Text
 from morph.data.alphabet import Alphabet, letters
 
 _ENOUGH = 20.0  # nats; about seven letters of the Latin alphabet

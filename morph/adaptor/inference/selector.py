@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from morph.adaptor.grammar import AFFIXES
-from morph.adaptor.rule_files import SHIPPED, shipped_name
+from morph.adaptor.grammar.rule_files import SHIPPED, shipped_name
+from morph.adaptor.grammar.rules import AFFIXES
 from morph.data import records
 from morph.data.alphabet import letters
 from morph.data.analysis import Analysis
@@ -19,7 +19,7 @@ from morph.errors import UserError
 
 PROBE, SWEEPS = "PrStSu+SM", 50
 FEATURES = tuple(f"F{number:02}" for number in range(1, 15))
-SHIPPED_TABLE = Path(__file__).with_name("selector.csv")
+SHIPPED_TABLE = Path(__file__).parents[1] / "selector.csv"
 FEWEST = 3  # languages in a table
 
 _COUNTS = ("F05", "F06", "F07", "F12", "F13", "F14")  # these grow with the word list

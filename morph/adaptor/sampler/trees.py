@@ -6,9 +6,9 @@ import jax.numpy as jnp
 from jax import lax
 from jaxtyping import Array, Int
 
-from morph.adaptor.automaton import NO_TAG, Automaton
-from morph.adaptor.chart import Block
-from morph.adaptor.loops import NOWHERE, greatest, put, read_row, take, where_or_nowhere, write_row
+from morph.adaptor.grammar.automaton import NO_TAG, Automaton
+from morph.adaptor.sampler.chart import Block
+from morph.adaptor.sampler.loops import NOWHERE, greatest, put, read_row, take, where_or_nowhere, write_row
 
 
 class Constituent(NamedTuple):

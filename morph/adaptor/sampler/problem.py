@@ -8,10 +8,10 @@ import jax
 import numpy as np
 from jaxtyping import ArrayLike, Int
 
-from morph.adaptor.automaton import Automaton, Emission, compile_grammar
-from morph.adaptor.grammar import BEGIN, END, Grammar
+from morph.adaptor.grammar.automaton import Automaton, Emission, compile_grammar
+from morph.adaptor.grammar.rules import BEGIN, END, Grammar
 from morph.adaptor.padding import padded, size_class
-from morph.adaptor.spans import Spans, Text, Trie, with_edges
+from morph.adaptor.sampler.spans import Spans, Text, Trie, with_edges
 from morph.data.alphabet import Alphabet, letters
 from morph.errors import UserError
 

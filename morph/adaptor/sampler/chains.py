@@ -9,13 +9,13 @@ import numpy as np
 from jaxtyping import Array, Float, UInt32
 
 from morph import devices
-from morph.adaptor import readout
-from morph.adaptor.automaton import Automaton
-from morph.adaptor.parameters import Parameters
-from morph.adaptor.problem import Lexicon, Problem
-from morph.adaptor.sampler import Info, State, grow, init, sweep
-from morph.adaptor.seating import Children, Tables
-from morph.journal import Journal, Tree
+from morph.adaptor.grammar.automaton import Automaton
+from morph.adaptor.sampler import readout
+from morph.adaptor.sampler.gibbs import Info, State, grow, init, sweep
+from morph.adaptor.sampler.parameters import Parameters
+from morph.adaptor.sampler.problem import Lexicon, Problem
+from morph.adaptor.sampler.seating import Children, Tables
+from morph.checkpointer import Checkpointer, Tree
 
 # Sweep t counts as t to this power, less one. Nine tenths of the weight then lie on the later half, however
 # long the run, so that an extended run equals one that was long from the start.
@@ -36,15 +36,17 @@ class Samples(NamedTuple):
     log_probability: float  # the mean over chains, at the last sweep
 
 
-def sample(chains: Sequence[Chain], sweeps: int, seed: int, journal: Journal, stage: str) -> Samples:
-    """Runs `chains`, which share a word list, to `sweeps` sweeps from wherever `journal` left them."""
-    checkpoint = journal.restore(stage)
+def sample(
+    chains: Sequence[Chain], sweeps: int, seed: int, checkpointer: Checkpointer, stage: str
+) -> Samples:
+    """Runs `chains`, which share a word list, to `sweeps` sweeps, from their last checkpoint."""
+    checkpoint = checkpointer.restore(stage)
     samples = _from_tree(checkpoint.step, checkpoint.tree) if checkpoint else start(chains)
     steps = advance(chains, samples, seed)
     while samples.sweeps < sweeps:
         samples = next(steps)
-        journal.report(stage, samples.sweeps, sweeps, log_probability=samples.log_probability)
-        journal.save(stage, samples.sweeps, _to_tree(samples), last=samples.sweeps == sweeps)
+        checkpointer.report(stage, samples.sweeps, sweeps, log_probability=samples.log_probability)
+        checkpointer.save(stage, samples.sweeps, _to_tree(samples), last=samples.sweeps == sweeps)
     return samples
 
 

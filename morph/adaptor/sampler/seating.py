@@ -9,9 +9,9 @@ from typing import NamedTuple
 import jax.numpy as jnp
 from jaxtyping import Array, Float, Int
 
-from morph.adaptor import urns
-from morph.adaptor.chart import substring_id
-from morph.adaptor.loops import (
+from morph.adaptor.sampler import urns
+from morph.adaptor.sampler.chart import substring_id
+from morph.adaptor.sampler.loops import (
     NOWHERE,
     Seed,
     add,
@@ -24,8 +24,8 @@ from morph.adaptor.loops import (
     where_or_nowhere,
     while_any,
 )
-from morph.adaptor.problem import Problem
-from morph.adaptor.trees import Trees
+from morph.adaptor.sampler.problem import Problem
+from morph.adaptor.sampler.trees import Trees
 
 _CHUNK = 512
 

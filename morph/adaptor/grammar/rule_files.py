@@ -6,11 +6,11 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from morph.adaptor.grammar import AFFIXES, Adaptor, Grammar, Rule, check
+from morph.adaptor.grammar.rules import AFFIXES, Adaptor, Grammar, Rule, check
 from morph.data import fetch, files
 from morph.errors import UserError
 
-SHIPPED = {path.stem: path for path in sorted((Path(__file__).parent / "grammars").glob("*.txt"))}
+SHIPPED = {path.stem: path for path in sorted((Path(__file__).parents[1] / "grammars").glob("*.txt"))}
 
 _DECLARATION = re.compile(r"#\s*(read-?out|prefix|stem|suffix|prefix seeds|suffix seeds|tolls)\s*:(.*)", re.I)
 _MAX_TOLL = 10  # nats; the chart has a floor on weights

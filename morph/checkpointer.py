@@ -22,8 +22,8 @@ class Progress(NamedTuple):
     metrics: dict[str, float]
 
 
-class Journal:
-    """Remembers nothing. `store.Workdir` is the journal that does."""
+class Checkpointer:
+    """Remembers nothing. `store.Workdir` is the checkpointer that does."""
 
     def restore(self, stage: str) -> Checkpoint | None:
         """The latest checkpoint of `stage`, a name that is fit for a folder."""

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import jax.numpy as jnp
 from jaxtyping import Array, Float, Int
 
-from morph.adaptor.loops import (
+from morph.adaptor.sampler.loops import (
     NOWHERE,
     Seed,
     add,

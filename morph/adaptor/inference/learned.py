@@ -7,14 +7,14 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Float, Int
 
-from morph.adaptor import readout
-from morph.adaptor.automaton import Automaton, Emission
-from morph.adaptor.grammar import BEGIN, END, Grammar
+from morph.adaptor.grammar.automaton import Automaton, Emission
+from morph.adaptor.grammar.rules import BEGIN, END, Grammar
 from morph.adaptor.padding import ranges
-from morph.adaptor.parameters import log_edges
-from morph.adaptor.problem import WordList
-from morph.adaptor.sampler import State
-from morph.adaptor.spans import Text, Trie
+from morph.adaptor.sampler import readout
+from morph.adaptor.sampler.gibbs import State
+from morph.adaptor.sampler.parameters import log_edges
+from morph.adaptor.sampler.problem import WordList
+from morph.adaptor.sampler.spans import Text, Trie
 
 
 class Learned(NamedTuple):

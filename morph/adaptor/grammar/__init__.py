@@ -1,0 +1,1 @@
+"""From a rule file to the finite automaton that the sampler runs."""

@@ -1,0 +1,1 @@
+"""What follows sampling: pooled boundaries, new words, ranked analyses, and the selector."""
