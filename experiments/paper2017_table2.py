@@ -15,9 +15,10 @@ from typing import Any
 
 import morph
 from experiments import paper2017
-from morph import data, store
+from morph import store
 from morph.config.fields import describe
-from morph.config.read import ReadConfig
+from morph.formats.config import ReadConfig
+from morph.formats.reading import read_analysed
 from morph.output.styles import as_json
 
 PARTS = {"data": "train", "dev": "dev", "gold": "test"}
@@ -26,7 +27,7 @@ PARTS = {"data": "train", "dev": "dev", "gold": "test"}
 def own_corpus(flags: argparse.Namespace) -> list[str]:
     """Copies of its three parts, which need no flags to be read."""
     layout = ReadConfig(**_given(flags, describe(ReadConfig)))
-    parts = [list(data.read_analysed(source, layout)) for source in _given(flags, PARTS).values()]
+    parts = [list(read_analysed(source, layout)) for source in _given(flags, PARTS).values()]
     if len(parts) == 1:
         [tokens], tenth = parts, len(parts[0]) // 10
         if not tenth:

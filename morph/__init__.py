@@ -8,11 +8,12 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from morph.api import load, nbest, save, segment
     from morph.config.induce import InduceConfig
-    from morph.config.read import ReadConfig
     from morph.config.train import TrainConfig
-    from morph.data import read
     from morph.data.analysis import Analysis, Corpus
+    from morph.data.document import Document
     from morph.errors import UserError
+    from morph.formats.config import ReadConfig
+    from morph.formats.reading import read, read_document
     from morph.inducing import induce
     from morph.metrics import evaluate
     from morph.model import Model
@@ -22,16 +23,18 @@ if TYPE_CHECKING:
 _HOMES = {
     "Analysis": "data.analysis",
     "Corpus": "data.analysis",
+    "Document": "data.document",
     "InduceConfig": "config.induce",
     "Model": "model",
-    "ReadConfig": "config.read",
+    "ReadConfig": "formats.config",
     "TrainConfig": "config.train",
     "UserError": "errors",
     "evaluate": "metrics",
     "induce": "inducing",
     "load": "api",
     "nbest": "api",
-    "read": "data",
+    "read": "formats.reading",
+    "read_document": "formats.reading",
     "save": "api",
     "segment": "api",
     "tokenizer": "tokenizing",
@@ -40,6 +43,7 @@ _HOMES = {
 __all__ = [
     "Analysis",
     "Corpus",
+    "Document",
     "InduceConfig",
     "Model",
     "ReadConfig",
@@ -50,6 +54,7 @@ __all__ = [
     "load",
     "nbest",
     "read",
+    "read_document",
     "save",
     "segment",
     "tokenizer",

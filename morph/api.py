@@ -126,6 +126,6 @@ def _from_state(state: Tree) -> Model:
 
         segmenter = adaptor.restore(state["segmenter"])
     morphemes = [Morpheme(*row) for row in state["morphemes"]]
-    orthography = Orthography(**state["orthography"])
+    orthography = Orthography.from_json(state["orthography"])
     scores, selected = state["scores"], state.get("selected", {})
     return Model(config, state["data_hash"], orthography, segmenter, morphemes, scores, selected)

@@ -30,9 +30,10 @@ from morph.output.styles import on_surface
 
 PAD = 0
 FIRST_PIECE = 257  # after the padding and the 256 bytes
-_FORMAT = 1
-_REMEMBERED = 2**18  # runs of text
-# Unlike a word of `segment --text`, a run takes the space before it, and the runs cover every character.
+_FORMAT = 2
+_REMEMBERED = 2**18  # pieces of text between spaces
+_CHUNK = regex.compile(r"(?s) ?\S+|.")
+# What is left between words is spelled in runs of letters and single characters.
 _RUN = regex.compile(rf"(?s) ?\p{{L}}[\p{{L}}\p{{M}}'’\u200c\u200d]{{0,{MAX_LETTERS - 1}}}|.")
 
 
@@ -46,6 +47,7 @@ class Tokenizer:
     pieces: Sequence[str]  # the id of each is its place here, plus FIRST_PIECE
     orthography: Orthography
     cutter: Cutter
+    finds_words: bool = True  # by the model's definition; otherwise any run of letters is one
 
     @property
     def vocab_size(self) -> int:
@@ -90,8 +92,9 @@ class Tokenizer:
     def load(cls, path: str | Path) -> "Tokenizer":
         try:
             saved = json.loads("".join(files.lines(path)))
-            if saved["format"] == _FORMAT:
-                return cls(saved["pieces"], Orthography(**saved["orthography"]), Cutter(**saved["cutter"]))
+            if saved["format"] in (1, _FORMAT):
+                orthography, cutter = Orthography.from_json(saved["orthography"]), Cutter(**saved["cutter"])
+                return cls(saved["pieces"], orthography, cutter, saved.get("finds_words", False))
         except (json.JSONDecodeError, KeyError, TypeError):
             pass
         raise UserError(
@@ -99,7 +102,7 @@ class Tokenizer:
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Tokenizer, (self.pieces, self.orthography, self.cutter)  # without the caches
+        return Tokenizer, (self.pieces, self.orthography, self.cutter, self.finds_words)  # without the caches
 
     def __repr__(self) -> str:
         return f"Tokenizer(vocab_size={self.vocab_size})"
@@ -113,13 +116,25 @@ class Tokenizer:
         return {piece: index for index, piece in enumerate(self.pieces, FIRST_PIECE)}
 
     @functools.cached_property
-    def _run_ids(self) -> Any:
+    def _chunk_ids(self) -> Any:
         return functools.lru_cache(_REMEMBERED)(
-            lambda run: [index for morph in self.morphs(run) for index in self._spell(morph)]
+            lambda chunk: [
+                i for run in self.runs(chunk) for morph in self.morphs(run) for i in self._spell(morph)
+            ]
         )
 
+    def runs(self, chunk: str) -> list[str]:
+        """Divides a piece of text that has no space but at its start. A space goes with the word after it."""
+        runs, end = [], 0
+        for start, word in self.orthography.words.find(chunk) if self.finds_words else ():
+            if len(word) <= MAX_LETTERS:
+                first = 0 if start == 1 and chunk[0] == " " else start
+                runs += [*_RUN.findall(chunk, end, first), chunk[first : start + len(word)]]
+                end = start + len(word)
+        return runs + _RUN.findall(chunk, end)
+
     def _ids(self, text: str) -> list[int]:
-        return list(itertools.chain.from_iterable(map(self._run_ids, _RUN.findall(text))))
+        return list(itertools.chain.from_iterable(map(self._chunk_ids, _CHUNK.findall(text))))
 
     def _spell(self, morph: str) -> Iterator[int]:
         """A morph with no id of its own is spelled with the longest pieces that fit, or else with bytes."""
@@ -130,9 +145,8 @@ class Tokenizer:
 
     def morphs(self, run: str) -> tuple[str, ...]:
         """The surface morphs of a word. A space before it goes with the first."""
-        return self.orthography.cut_like(
-            run, _spaced(run, self.cutter(self.orthography.plain(run.lstrip(" "))))
-        )
+        pieces = _spaced(run, self.cutter(self.orthography.plain(run.lstrip(" "))))
+        return tuple(filter(None, self.orthography.cut_like(run, pieces)))
 
 
 def _spaced(run: str, morphs: Sequence[str]) -> list[str]:
@@ -153,7 +167,8 @@ def tokenizer(model: Model, vocab_size: int, words: Words | None = None) -> Toke
         raise UserError(f"vocab_size must be at least {FIRST_PIECE}, for the padding and the 256 bytes.")
     examples = Counter({word: 1 for morpheme in model.morphemes for word in morpheme.examples})
     counts = examples if words is None else as_corpus(words).words
-    plain = dict.fromkeys(map(model.orthography.plain, filter(_RUN.fullmatch, examples + counts)))
+    found = (span.word for word in examples + counts for span in model.orthography.words.find(word))
+    plain = dict.fromkeys(model.orthography.plain(word) for word in found if len(word) <= MAX_LETTERS)
     cutter = Cutter.imitating([on_surface(model.orthography, a).morphs for a in api.segment(model, plain)])
     pieceless = Tokenizer((), model.orthography, cutter)
     return dataclasses.replace(pieceless, pieces=_commonest(pieceless, counts, vocab_size - FIRST_PIECE))
@@ -163,7 +178,7 @@ def _commonest(pieceless: Tokenizer, counts: Mapping[str, int], size: int) -> li
     """Word lists tell nothing of spaces and often nothing of capitals, so those forms get a share."""
     uses: dict[str, float] = defaultdict(float)
     for word, count in counts.items():
-        for run in _RUN.findall(word):
+        for run in itertools.chain.from_iterable(map(pieceless.runs, _CHUNK.findall(word))):
             first, *rest = pieceless.morphs(run.lstrip(" ") or run)
             capital = first[0].upper() + first[1:]
             shares = [(f" {first}", 1), (first, 0.05), (f" {capital}", 0.05), (capital, 0.05)]

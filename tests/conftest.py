@@ -1,4 +1,5 @@
 import functools
+import logging
 import os
 import subprocess
 import sys
@@ -36,6 +37,24 @@ def private_cache(tmp_path_factory, worker_id):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(cache))
         yield
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Saves text or bytes, and gives the path."""
+
+    def save(content, name="data.txt"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return save
+
+
+@pytest.fixture
+def said(caplog):
+    caplog.set_level(logging.INFO, "morph")
+    return caplog
 
 
 @pytest.fixture

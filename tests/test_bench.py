@@ -12,8 +12,8 @@ from experiments.bench import arithmetic, goals, plot
 from experiments.bench.inputs import enlarged
 from experiments.bench.samples import ANALYSED, WRITERS
 from experiments.figures import read_csv
-from morph.config.read import FORMATS
 from morph.data.sample import generated_sample
+from morph.formats import FORMATS
 from morph.supervised.ced.network import EncoderDecoder
 from morph.supervised.tagger.network import EditTagger
 

@@ -14,6 +14,7 @@ LAYERS = [
     "api",
     "supervised adaptor store",
     "model search ngram metrics devices",
+    "formats",
     "data",
     "config checkpointer atomic extras errors",
 ]

@@ -7,12 +7,13 @@ sweep draws the `parameters`. `chains` averages the `readout` of the sweeps, and
 chains to run. The `segmenter` keeps that average, and the `learned` grammars for `parsing` new words.
 """
 
-from morph.adaptor.grammar.rule_files import load_grammar, parse_grammar, read_affixes
+from morph.adaptor.grammar.rule_files import load_grammar, parse_grammar
 from morph.adaptor.induction import induce
 from morph.adaptor.inference.segmenter import restore
 from morph.adaptor.sampler.gibbs import Info, State, grow, init, sweep
 from morph.adaptor.sampler.problem import Problem, prepare
 from morph.adaptor.sampler.readout import segmentations
+from morph.formats.affixes import read_affixes
 
 __all__ = [
     "Info",

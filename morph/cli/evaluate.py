@@ -11,10 +11,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from morph.config.fields import REQUIRED, Settings, setting
-from morph.config.read import ReadConfig
-from morph.data import read
 from morph.data.analysis import Corpus
 from morph.errors import UserError
+from morph.formats.config import ReadConfig
+from morph.formats.entries import Need
+from morph.formats.reading import read
 from morph.metrics import METRICS, evaluate
 
 
@@ -42,7 +43,8 @@ def run(flags: EvaluateFlags, reading: ReadConfig) -> None:
 
 
 def _analyses(flag: str, source: str, layout: ReadConfig, encoding: str | None) -> Corpus:
-    corpus = read(source, layout, flag=f"{flag}_encoding", encoding=encoding)
+    need: Need = "predictions" if flag == "predictions" else "anything"
+    corpus = read(source, layout, flag=f"{flag}_encoding", need=need, encoding=encoding)
     if not corpus:
         fault = "has no analyses" if corpus.unanalysed else "is empty"
         raise UserError(f"{corpus.source} {fault}; --{flag} takes lines of word<TAB>morphemes.")

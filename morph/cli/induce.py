@@ -8,11 +8,11 @@ import logging
 from dataclasses import dataclass
 
 import morph
-from morph import data
 from morph.cli.runs import Hardware, start_jax
 from morph.config.fields import REQUIRED, Settings, setting
 from morph.config.induce import InduceConfig
-from morph.config.read import ReadConfig
+from morph.formats.config import ReadConfig
+from morph.formats.reading import read_analysed, read_words
 
 log = logging.getLogger(__name__)
 
@@ -35,10 +35,10 @@ FLAGS = (Paths, InduceConfig, ReadConfig, Hardware)
 
 
 def run(paths: Paths, config: InduceConfig, reading: ReadConfig, hardware: Hardware) -> None:
-    words, annotations = data.read_words(paths.data, reading), morph.Corpus()
+    words, annotations = read_words(paths.data, reading), morph.Corpus()
     if paths.annotations:
         own = ReadConfig(encoding=paths.annotations_encoding)
-        annotations = data.read_analysed(paths.annotations, own, flag="annotations_encoding")
+        annotations = read_analysed(paths.annotations, own, flag="annotations_encoding")
     start_jax(hardware)
     from morph.adaptor import read_affixes
 

@@ -13,8 +13,8 @@ import morph
 from morph.atomic import check_is_not_input, whole_text_file
 from morph.cli.runs import Hardware, start_jax
 from morph.config.fields import REQUIRED, Settings, setting
-from morph.config.read import ReadConfig
-from morph.data import read_analysed
+from morph.formats.config import ReadConfig
+from morph.formats.reading import read_analysed
 
 log = logging.getLogger(__name__)
 

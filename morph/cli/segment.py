@@ -18,20 +18,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TextIO, TypeVar
 
 import morph
-from morph import data, extras
+from morph import extras
 from morph.atomic import check_is_not_input, is_same, whole_file, whole_text_file
 from morph.cli.runs import Hardware, start_jax
 from morph.config.fields import REQUIRED, Settings, setting
-from morph.config.read import ReadConfig
 from morph.config.segment import SegmentConfig
-from morph.data import files
 from morph.errors import UserError
+from morph.formats import ENDINGS, FORMATS, ending_of
+from morph.formats.config import ReadConfig
+from morph.formats.reading import read_in_context, running_text, word_blocks
 
 if TYPE_CHECKING:
     from morph.model import Model
 
 Block = TypeVar("Block", str, list[str])
 
+_WRITTEN = (*FORMATS["table"].endings, *FORMATS["jsonl"].endings, *FORMATS["xlsx"].endings)
 _STDIN, _STDOUT = 0, 1
 _WORDS, _CHARACTERS = 2**15, 2**20  # given to the model at once
 
@@ -44,7 +46,8 @@ class Paths(Settings):
     input: str = setting("-", "Words, an analysed file, or text; - is standard input.")
     output: str = setting(
         "-",
-        "Where to write; - is standard output. NAME.xlsx is a sheet to tick and correct; .gz is compressed.",
+        "Where to write; - is standard output. The ending chooses: .tsv, .csv, .jsonl, or .xlsx for a sheet "
+        "to tick and correct. .gz is compressed.",
     )
 
 
@@ -52,18 +55,30 @@ FLAGS = (Paths, SegmentConfig, ReadConfig, Hardware)
 
 
 def run(paths: Paths, config: SegmentConfig, reading: ReadConfig, hardware: Hardware) -> None:
-    output = Path(paths.output)
-    suffixes = [suffix.lower() for suffix in output.suffixes]
+    output, ending = Path(paths.output), ending_of(paths.output)
     check_is_not_input(output, _STDIN if paths.input == "-" else paths.input)
-    if suffixes[-1:] == [".xlsx"]:
+    config = _as_ending_says(config, ending, output)
+    if ending == ".xlsx":
         _review(paths, config, reading, hardware)
         return
-    if ".jsonl" in suffixes and config.style == "plain":
-        config = replace(config, style="jsonl")
     with _opened(output) as stream:
-        for block in _segmented(_load(paths, hardware), paths.input, config, reading):
+        for block in _segmented(_load(paths, hardware), paths.input, config, reading, ending):
             stream.write(block)
             stream.flush()
+
+
+def _as_ending_says(config: SegmentConfig, ending: str, output: Path) -> SegmentConfig:
+    if ending in set(ENDINGS) - set(_WRITTEN) or output.name.lower().endswith(".xlsx.gz"):
+        raise UserError(
+            f"segment cannot write {output.name}; it writes {', '.join(_WRITTEN)} and plain text."
+        )
+    if ending == ".jsonl" and config.style == "plain":
+        return replace(config, style="jsonl")
+    if ending in _WRITTEN and (ending == ".jsonl") != (config.style == "jsonl"):
+        raise UserError(
+            f"a {ending} file has no place for --style={config.style}; drop that, or rename the file."
+        )
+    return config
 
 
 def _load(paths: Paths, hardware: Hardware) -> "Model":
@@ -79,15 +94,22 @@ def _opened(output: Path) -> contextlib.AbstractContextManager[TextIO]:
     return contextlib.nullcontext(sys.stdout)
 
 
-def _segmented(model: "Model", source: str, config: SegmentConfig, reading: ReadConfig) -> Iterator[str]:
-    from morph.output.text import segment_text
+def _segmented(
+    model: "Model", source: str, config: SegmentConfig, reading: ReadConfig, ending: str
+) -> Iterator[str]:
+    from morph.output.text import segment_text, word_finder
     from morph.output.words import segment_words
 
-    if config.text:
-        text = files.text(source, reading.encoding, keep_mark=config.style != "jsonl")
+    if not config.text:
+        blocks: Iterable[list[str]] = word_blocks(source, reading, model.orthography.words)
+    elif ending in FORMATS["table"].endings:  # a row for each word of the text
+        find, config = word_finder(model), replace(config, text=False)
+        blocks = ([span.word for span in find(block)] for block in running_text(source, reading))
+    else:
+        text = running_text(source, reading, keep_mark=config.style != "jsonl")
         return segment_text(model, map("".join, _gathered(text, source, _CHARACTERS)), config)
-    groups = _gathered(data.word_blocks(source, reading), source, _WORDS)
-    return segment_words(model, (list(itertools.chain(*group)) for group in groups), config)
+    groups = _gathered(blocks, source, _WORDS)
+    return segment_words(model, (list(itertools.chain(*group)) for group in groups), config, ending)
 
 
 def _gathered(blocks: Iterable[Block], source: str, size: int) -> Iterator[list[Block]]:
@@ -116,7 +138,7 @@ def _review(paths: Paths, config: SegmentConfig, reading: ReadConfig, hardware: 
     output = Path(paths.output)
     if output.exists():
         raise UserError(f"{output} exists, and may hold corrections; choose another name.")
-    if config.style in ("stems", "jsonl") or config.marker is not None:
+    if config.style == "stems" or config.marker is not None:
         raise UserError(
             "a sheet has a form of its own, so that it can be read back; drop --style and --marker."
         )
@@ -138,7 +160,7 @@ def _counts_and_examples(
     from morph.output.review import concordance
 
     if config.text:
-        return concordance(model, files.text(source, reading.encoding))
-    corpus, sentences = data.read_in_context(source, reading)
+        return concordance(model, running_text(source, reading))
+    corpus, sentences = read_in_context(source, reading)
     counts, examples = concordance(model, sentences)
     return counts if corpus.format == "text" else corpus.words, examples

@@ -9,11 +9,11 @@ import dataclasses
 import logging
 
 import morph
-from morph import data
 from morph.cli.runs import Hardware, start_jax
 from morph.config.fields import REQUIRED, Settings, setting
-from morph.config.read import ReadConfig
 from morph.config.train import TrainConfig
+from morph.formats.config import ReadConfig
+from morph.formats.reading import read_analysed, read_words
 
 log = logging.getLogger(__name__)
 
@@ -37,13 +37,13 @@ FLAGS = (Paths, TrainConfig, ReadConfig, Hardware)
 
 
 def run(paths: Paths, config: TrainConfig, reading: ReadConfig, hardware: Hardware) -> None:
-    corpus, dev, words = data.read_analysed(paths.data, reading), morph.Corpus(), morph.Corpus()
+    corpus, dev, words = read_analysed(paths.data, reading), morph.Corpus(), morph.Corpus()
     if paths.dev:
         laid_out_alike = dataclasses.replace(reading, encoding=paths.dev_encoding)
-        dev = data.read_analysed(paths.dev, laid_out_alike, flag="dev_encoding")
+        dev = read_analysed(paths.dev, laid_out_alike, flag="dev_encoding")
     if paths.word_list:
         own = ReadConfig(encoding=paths.word_list_encoding)
-        words = data.read_words(paths.word_list, own, flag="word_list_encoding")
+        words = read_words(paths.word_list, own, flag="word_list_encoding")
     start_jax(hardware)
     morph.train(
         corpus, config, dev=dev, word_list=words, workdir=paths.workdir, network_from=paths.network_from

@@ -31,10 +31,14 @@ class SegmentConfig(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.text and self.style != "jsonl" and (self.nbest or self.confidence):
+        if self.text and self.style != "jsonl" and self.has_confidence:
             raise UserError("running text has no place for --nbest or --confidence; add --style=jsonl.")
         if self.marker and any(end in self.marker for end in "\r\n" + "\t" * (not self.text)):
             raise UserError("--marker would break a line or a column; choose another.")
+
+    @property
+    def has_confidence(self) -> bool:
+        return bool(self.confidence or self.nbest)
 
     @property
     def divider(self) -> str:

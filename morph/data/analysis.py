@@ -15,19 +15,24 @@ class Analysis(NamedTuple):
     roles: tuple[str, ...] = ()  # one of ROLES for each morph, where they are known
     alternatives: tuple[tuple[str, ...], ...] = ()  # in gold data, other analyses that are right too
     scores: Mapping[str, float] | None = None  # a supervised model's components, before weighting
-    boundaries: tuple[
-        float, ...
-    ] = ()  # an induced model's probability of a cut after each letter but the last
+    boundaries: tuple[float, ...] = ()  # an induced model's chance of a cut after each letter but the last
+    # Between each two morphs, as in `la-stem=ka`. Empty where the roles say it, or all are the plain divider.
+    marks: tuple[str, ...] = ()
+    glosses: tuple[str, ...] = ()  # like the next two, one for each morph, where the file has them
+    tags: tuple[str, ...] = ()  # parts of speech, or other labels
+    homographs: tuple[str, ...] = ()  # the numbers that tell like-spelled entries of a lexicon apart
 
 
 @dataclass(frozen=True, repr=False)
 class Corpus(Sequence[Analysis]):
-    """What a file held. As a sequence, its analysed tokens in order."""
+    """A view of documents' tokens, with words composed. As a sequence, the analysed ones in order."""
 
     analyses: Sequence[Analysis] = ()
     unanalysed: Mapping[str, int] = field(default_factory=dict)  # other words, with their counts
     source: str = "the data"  # its name in messages
     format: str = ""
+    sentences: Sequence[Analysis] = ()  # of a table of sentences, each row whole, with its punctuation
+    casefolded: bool = False  # whether its words have lost their ß and ς, as wordfreq's have
 
     @property
     def words(self) -> Counter[str]:

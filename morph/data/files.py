@@ -49,14 +49,9 @@ def lines_of(data: Iterable[bytes], name: str, encoding: str | None, flag: str) 
     return itertools.chain.from_iterable(map(split_lines, blocks(data, name, encoding, flag)))
 
 
-def text(
-    source: Source, encoding: str | None = None, flag: str = "encoding", *, keep_mark: bool = False
-) -> Iterator[str]:
-    """Runs of whole lines, as soon as they have arrived; with `keep_mark`, after any byte-order mark."""
-    first, data = peek(source)
-    if keep_mark and first.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        yield "\ufeff"
-    yield from blocks(data, name_of(source), encoding, flag)
+def text(source: Source, encoding: str | None = None, flag: str = "encoding") -> Iterator[str]:
+    """Runs of whole lines, as soon as they have arrived."""
+    return blocks(chunks(source), name_of(source), encoding, flag)
 
 
 def peek(source: Source) -> tuple[bytes, Iterator[bytes]]:

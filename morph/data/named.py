@@ -8,7 +8,6 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from morph.data.formats.entries import Reading, Word
 from morph.errors import UserError
 
 log = logging.getLogger(__name__)
@@ -78,7 +77,7 @@ def _download(source: str, data_set: dict[str, Any], origin: dict[str, Any]) -> 
     return pooch.retrieve(f"{commit}/{path}", digest, target.name, target.parent, downloader=downloader)
 
 
-def frequent_words(source: str) -> Reading:
+def frequent_words(source: str) -> dict[str, int]:
     """The words of `wordfreq:LANGUAGE[:N]`, with their counts in a billion."""
     import wordfreq
 
@@ -89,4 +88,4 @@ def frequent_words(source: str) -> Reading:
         raise UserError(f"{source}: expected a number of words, as in wordfreq:{language}:20000.")
     frequencies = wordfreq.get_frequency_dict(language)
     words = wordfreq.top_n_list(language, int(size or _DEFAULT_WORDS))
-    return Reading("wordfreq", (Word(word, round(1e9 * frequencies[word])) for word in words))
+    return {word: round(1e9 * frequencies[word]) for word in words}

@@ -1,16 +1,19 @@
 """Between words as they are typed and the plain form that models see: composed, and folded to lower case."""
 
+import bisect
 import difflib
 import functools
 import itertools
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import regex
 
 from morph.data.analysis import Analysis
+from morph.data.words import INVISIBLE, WordDefinition, identity
 
 _INNER_CAPITAL = regex.compile(r"(?<=\p{Ll}\p{M}*\p{Lu}*)\p{Lu}")
 
@@ -20,36 +23,48 @@ class Orthography:
     distinct_capitals: str = ""  # letters in their own right, as in Buckwalter Arabic; never folded
     dotless: bool = False  # I is the capital of ı, as in Turkish
     keeps_capitals: bool = True  # whether a capital in a word is one in its analysis
+    casefolded: bool = False  # ß is ss and ς is σ, as in the lists of wordfreq
+    words: WordDefinition = field(default_factory=WordDefinition)
 
     @classmethod
-    def of(cls, words: Collection[str], analyses: Iterable[Analysis] = ()) -> "Orthography":
+    def from_json(cls, saved: Mapping[str, Any]) -> "Orthography":
+        """The inverse of `dataclasses.asdict`."""
+        words = saved.get("words", {})
+        definition = WordDefinition(**words | {"exceptions": tuple(words.get("exceptions", ()))})
+        return cls(**{**saved, "words": definition})
+
+    @classmethod
+    def of(
+        cls, words: Collection[str], analyses: Iterable[Analysis] = (), *, casefolded: bool = False
+    ) -> "Orthography":
         """Learns the conventions from distinct `words`, and from any analyses."""
         distinct = _distinct_capitals([word for word in words if not word.islower()], words)
         dotless = sum("ı" in word for word in words) > 0.02 * len(words)
         kept = [
             a.morphs[0][:1].isupper() for a in analyses if a.word[:1].isupper() and a.word[0] not in distinct
         ]
-        return cls(distinct, dotless, 2 * sum(kept) >= len(kept))
+        return cls(distinct, dotless, 2 * sum(kept) >= len(kept), casefolded, WordDefinition.of_words(words))
 
     @functools.cached_property
     def _foldable(self) -> regex.Pattern[str]:
         return regex.compile(f"[^{self.distinct_capitals}]+" if self.distinct_capitals else "(?s).+")
 
     def plain(self, word: str) -> str:
-        word = unicodedata.normalize("NFC", word)
-        if word.lower() == word:
+        word = identity(word)
+        if (word.casefold() if self.casefolded else word.lower()) == word:
             return word
         return unicodedata.normalize("NFC", self._foldable.sub(self._fold, word))
 
     def _fold(self, run: regex.Match[str]) -> str:
-        return run[0].replace("İ", "i").replace("I", "ı" if self.dotless else "i").lower()
+        text = run[0].replace("İ", "i").replace("I", "ı" if self.dotless else "i")
+        return text.casefold() if self.casefolded else text.lower()
 
     def plain_analysis(self, analysis: Analysis) -> Analysis:
         """A training example in plain form. Capitals that the word does not explain stay in the morphs."""
-        typed, word = unicodedata.normalize("NFC", analysis.word), self.plain(analysis.word)
+        typed, word = identity(analysis.word), self.plain(analysis.word)
 
         def plain_morphs(morphs: Sequence[str]) -> tuple[str, ...]:
-            first, *rest = (unicodedata.normalize("NFC", morph) for morph in morphs)
+            first, *rest = map(identity, morphs)
             if typed == word or not self.keeps_capitals:
                 return (first, *rest)
             if typed[1:] == word[1:]:
@@ -65,14 +80,15 @@ class Orthography:
             return analysis
         morphs = analysis.morphs
         if self.keeps_capitals and "".join(morphs) == analysis.word:
-            morphs = self.cut_like(word, morphs)
-        elif (
-            self.keeps_capitals and word.isupper() and len(word) > 1 and word[0] not in self.distinct_capitals
-        ):
+            pieces = self.cut_like(word, morphs)  # one is empty if a cut fell within the ss of ß
+            roles = tuple(role for role, piece in zip(analysis.roles, pieces, strict=False) if piece)
+            return analysis._replace(word=word, morphs=tuple(filter(None, pieces)), roles=roles)
+        seen = identity(word)
+        if self.keeps_capitals and seen.isupper() and len(seen) > 1 and seen[0] not in self.distinct_capitals:
             morphs = tuple(map(self._upper, morphs))
         elif self.keeps_capitals:
-            morphs = self._with_capitals(unicodedata.normalize("NFC", word), morphs)
-        return analysis._replace(word=word, morphs=morphs)
+            morphs = self._with_capitals(seen, morphs)
+        return analysis._replace(word=word, morphs=morphs if seen == word else _with_invisible(word, morphs))
 
     def _with_capitals(self, word: str, morphs: Sequence[str]) -> tuple[str, ...]:
         """The word's first capital in any case, and its other ones wherever the morphs keep those letters."""
@@ -94,10 +110,32 @@ class Orthography:
     def cut_like(self, word: str, morphs: Sequence[str]) -> tuple[str, ...]:
         """Cuts `word` where `morphs` cut its plain form."""
         ends = list(itertools.accumulate(map(len, morphs)))
-        if ends[-1] != len(word):
-            typed_end = {len(self.plain(word[:end])): end for end in range(len(word) + 1)}
-            ends = [typed_end[end] for end in ends]
+        if not word.isascii() and (ends[-1] != len(word) or identity(word) != word):
+            sizes = [len(self.plain(word[:end])) for end in range(len(word) + 1)]
+            ends = [bisect.bisect(sizes, end) - 1 for end in ends]
+            ends[-1] = len(word)
         return tuple(word[start:end] for start, end in itertools.pairwise([0, *ends]))
+
+
+def _with_invisible(word: str, morphs: Sequence[str]) -> tuple[str, ...]:
+    """Puts each direction mark or soft hyphen of `word` after the morph's letter that it followed."""
+    spelled, typed = list("".join(morphs)), unicodedata.normalize("NFC", word)
+    blocks = difflib.SequenceMatcher(
+        None, typed.lower(), "".join(spelled).lower(), False
+    ).get_matching_blocks()
+    for match in INVISIBLE.finditer(typed):
+        # Counted from the nearest letter before it that the morphs keep, and not past the next such.
+        at = match.start()
+        after = min(place for start, place, _ in blocks if start > at)
+        before = [(start + size, place + size) for start, place, size in blocks if size and start < at]
+        typed_end, end = max(before, default=(0, 0))
+        end = min(end + len(identity(typed[typed_end:at])), after, len(spelled))
+        if end:
+            spelled[end - 1] += match[0]
+        else:
+            spelled[0] = spelled[0][:-1] + match[0] + spelled[0][-1]
+    cuts = itertools.pairwise(itertools.accumulate(map(len, morphs), initial=0))
+    return tuple("".join(spelled[left:right]) for left, right in cuts)
 
 
 def _distinct_capitals(cased: Sequence[str], words: Collection[str]) -> str:

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from morph.config.fields import About, Settings, describe
-from morph.config.read import ReadConfig
 from morph.config.train import TrainConfig
 from morph.errors import UserError
+from morph.formats.config import ReadConfig
 from morph.grid.identity import DATA_FLAGS, PATH_FLAGS, disagrees, essentials, key, spelled_out
 from morph.grid.spec import Grid, Values, check_names, filled, listed, names_of, text
 

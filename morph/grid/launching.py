@@ -7,7 +7,7 @@ from pathlib import Path
 
 import filelock
 
-from morph.data import fetch
+from morph.data.named import fetch
 from morph.errors import UserError
 from morph.grid import running, slurm
 from morph.grid.cells import Cell, families

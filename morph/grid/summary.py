@@ -8,9 +8,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from morph.config.read import ReadConfig
-from morph.data import read, read_analysed
 from morph.errors import UserError
+from morph.formats.config import ReadConfig
+from morph.formats.reading import read, read_analysed
 from morph.grid.cells import LABELS, Cell
 from morph.grid.running import Outcome
 from morph.grid.spec import Axis, Grid, Values, check_names, listed, names_of, table, text
@@ -146,7 +146,10 @@ def _bootstrap(ours: Mapping[Any, Any], theirs: Mapping[Any, Any]) -> "Compariso
 @contextlib.contextmanager
 def _quiet_reading() -> Iterator[None]:
     """What the readers have to say of these files is in the cells' logs already."""
-    loggers = {logger: logger.level for logger in map(logging.getLogger, ("morph.data", "morph.metrics"))}
+    loggers = {
+        logger: logger.level
+        for logger in map(logging.getLogger, ("morph.data", "morph.formats", "morph.metrics"))
+    }
     try:
         for logger in loggers:
             logger.setLevel(logging.ERROR)

@@ -4,6 +4,7 @@ import itertools
 import unicodedata
 from collections.abc import Iterable
 
+from morph.data.words import identity
 from morph.metrics.pairs import Morphs, Pair
 from morph.metrics.tallies import Tally, averaged
 
@@ -19,7 +20,7 @@ def boundary_tally(pair: Pair) -> Tally:
 
 def _spelling(text: str) -> str:
     """Decomposed, so that a cut is at the same place however the letters around it compose."""
-    return unicodedata.normalize("NFD", "".join(text.split()).casefold())
+    return unicodedata.normalize("NFD", "".join(identity(text).split()).casefold())
 
 
 def _cuts(spelling: str, analyses: Iterable[Morphs]) -> list[set[int]]:

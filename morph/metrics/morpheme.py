@@ -1,45 +1,69 @@
 """The scores of the SIGMORPHON 2022 shared task (Batsuren et al. 2022)."""
 
-import os
+import itertools
+from collections.abc import Sequence
 
-from morph.metrics.pairs import Morphs, Pair
+from rapidfuzz.distance import LCSseq, Levenshtein
+
+from morph.data.analysis import Analysis, Corpus
+from morph.metrics.pairs import Morphs, Pair, options
 from morph.metrics.tallies import Tally
 
 
 def morpheme_tally(pair: Pair) -> Tally:
-    """Against the gold alternative that suits the prediction best."""
+    """The longest common subsequence, against the gold alternative that suits the prediction best."""
     predicted = pair.predicted[0] if pair.predicted else ()
-    tallies = (Tally(n := _common(gold, predicted), len(predicted), n, len(gold)) for gold in pair.gold)
+    common = ((_common(gold, predicted), gold) for gold in pair.gold)
+    tallies = (Tally(n, len(predicted), n, len(gold)) for n, gold in common)
     return max(tallies, key=lambda tally: tally.right / (tally.proposed + tally.wanted or 1))
+
+
+def _common(first: Morphs, second: Morphs) -> int:
+    return len(first) if first == second else LCSseq.similarity(first, second)
 
 
 def distance(pair: Pair) -> int:
     """Edits from the prediction to the nearest gold analysis; a boundary is a character."""
-    if pair.predicted and pair.predicted[0] in pair.gold:
-        return 0
     predicted = " ".join(pair.predicted[0] if pair.predicted else ())
-    return min(_levenshtein(" ".join(gold), predicted) for gold in pair.gold)
+    return min(Levenshtein.distance(" ".join(gold), predicted, score_hint=8) for gold in pair.gold)
 
 
-def _common(first: Morphs, second: Morphs) -> int:
-    """The length of the longest common subsequence."""
-    if first == second:
-        return len(first)
-    row = [0] * (len(second) + 1)
-    for a in first:
-        above, row = row, [0]
-        for j, b in enumerate(second):
-            row.append(above[j] + 1 if a == b else max(above[j + 1], row[j]))
-    return row[-1]
+def sentence_pairs(gold: Corpus, predictions: Corpus) -> list[Pair]:
+    """The task scores a sentence whole, with its numbers and punctuation, and whether or not its words align.
+
+    A sentence is predicted by a row with its text, or by the row in its place. Failing those, it is put
+    together from the predictions for its words.
+    """
+    rows = predictions.sentences or predictions
+    by_text = {analysis.word: options(analysis)[0] for analysis in reversed([*rows, *predictions])}
+    in_order = rows if len(rows) == len(gold.sentences) else itertools.repeat(None)
+    pairs = []
+    for sentence, row in zip(gold.sentences, in_order, strict=False):
+        if row and (row.word == sentence.word or sentence.word not in by_text):
+            found: Sequence[str] = options(row)[0]
+        else:
+            found = by_text.get(sentence.word) or _from_words(sentence, by_text)
+        pairs.append(Pair(sentence.word, (_as_scored(sentence.morphs),), (_as_scored(found),)))
+    return pairs
 
 
-def _levenshtein(first: str, second: str) -> int:
-    for _ in ("start", "end"):  # the two mostly agree at both, and the table is quadratic
-        same = len(os.path.commonprefix([first, second]))  # noqa: RUF071
-        first, second = first[same:][::-1], second[same:][::-1]
-    row = list(range(len(second) + 1))
-    for i, a in enumerate(first):
-        above, row = row, [i + 1]
-        for j, b in enumerate(second):
-            row.append(min(above[j] + (a != b), above[j + 1] + 1, row[j] + 1))
-    return row[-1]
+def _from_words(sentence: Analysis, known: dict[str, Morphs]) -> list[str]:
+    """A word that has no prediction gets no morph; punctuation stays as it is."""
+    found = []
+    for token in sentence.word.split():
+        word = (
+            token
+            if token in known
+            else token.strip("".join(c for c in token if not c.isalnum() and c != "'"))
+        )
+        if word in known:
+            before, _, after = token.partition(word)
+            found += f"{before}{' '.join(known[word])}{after}".split()
+        elif not any(map(str.isalpha, token)):
+            found.append(token)
+    return found
+
+
+def _as_scored(morphs: Sequence[str]) -> Morphs:
+    """The task's scorer writes a boundary as a bar, and so takes a bar in the text for one."""
+    return tuple("|".join(morphs).split("|")) if morphs else ()

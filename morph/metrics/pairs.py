@@ -1,18 +1,16 @@
 """Sets each gold token beside its prediction."""
 
-import functools
 import logging
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from morph.data.analysis import Analysis
+from morph.data.words import identity
 
 log = logging.getLogger(__name__)
 
 Morphs = tuple[str, ...]
-_composed = functools.partial(unicodedata.normalize, "NFC")
 
 
 class Pair(NamedTuple):
@@ -25,10 +23,10 @@ def pair_up(gold: Iterable[Analysis], predictions: Iterable[Analysis]) -> list[P
     """A word's nth gold token gets its nth prediction, or its first if there are fewer."""
     offered = defaultdict(list)
     for prediction in predictions:
-        offered[_composed(prediction.word)].append(options(prediction))
+        offered[identity(prediction.word)].append(options(prediction))
     pairs, met = [], defaultdict[str, int](int)
     for analysis in gold:
-        word = _composed(analysis.word)
+        word = identity(analysis.word)
         found = offered.get(word, [()])
         pairs.append(Pair(word, options(analysis), found[met[word] if met[word] < len(found) else 0]))
         met[word] += 1
@@ -45,6 +43,6 @@ def pair_up(gold: Iterable[Analysis], predictions: Iterable[Analysis]) -> list[P
 def options(analysis: Analysis) -> tuple[Morphs, ...]:
     """The distinct analyses that `analysis` allows."""
     if not analysis.alternatives:
-        return (tuple(map(_composed, analysis.morphs)),)
+        return (tuple(map(identity, analysis.morphs)),)
     every = (analysis.morphs, *analysis.alternatives)
-    return tuple(dict.fromkeys(tuple(map(_composed, morphs)) for morphs in every))
+    return tuple(dict.fromkeys(tuple(map(identity, morphs)) for morphs in every))

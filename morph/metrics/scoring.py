@@ -1,14 +1,15 @@
 """All the metrics, behind one call."""
 
+import functools
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from morph.data.analysis import Analysis, as_corpus
+from morph.data.analysis import Analysis, Corpus, as_corpus
 from morph.errors import UserError
 from morph.metrics.boundary import boundary_tally
 from morph.metrics.emma import emma_tallies
-from morph.metrics.morpheme import distance, morpheme_tally
+from morph.metrics.morpheme import distance, morpheme_tally, sentence_pairs
 from morph.metrics.pairs import Pair, options, pair_up
 from morph.metrics.tallies import Tally, averaged, summarise
 
@@ -36,17 +37,28 @@ def evaluate(
     metrics: Iterable[str] = METRICS,
 ) -> dict[str, Any]:
     """Scores `predictions`, which are matched to `gold` by word. With `train`, accuracy by subset too."""
-    pairs = _pairs(gold, predictions)
-    names = metrics.split(",") if isinstance(metrics, str) else metrics
-    scores = {metric: _score(pairs, metric) for metric in names}
+    gold, predictions = as_corpus(gold), as_corpus(predictions)
+    names = metrics.split(",") if isinstance(metrics, str) else list(metrics)
+    by_word = functools.cache(lambda: _pairs(gold, predictions))
+    scores = {
+        metric: _score(
+            sentence_pairs(gold, predictions) if _is_by_sentence(gold, metric) else by_word(), metric
+        )
+        for metric in names
+    }
     if train is not None:
-        scores["subsets"] = _subsets(pairs, as_corpus(train))
+        scores["subsets"] = _subsets(by_word(), as_corpus(train))
     return scores
 
 
 def token_scores(gold: Iterable[Analysis], predictions: Iterable[Analysis], metric: str) -> list[Tally]:
-    """A tally for each gold token, as `significance.paired_bootstrap` takes them."""
-    return _tallies(_pairs(gold, predictions), metric)
+    """A tally for each gold token or sentence, as `significance.paired_bootstrap` takes them."""
+    gold, predictions = as_corpus(gold), as_corpus(predictions)
+    return _tallies((sentence_pairs if _is_by_sentence(gold, metric) else _pairs)(gold, predictions), metric)
+
+
+def _is_by_sentence(gold: Corpus, metric: str) -> bool:
+    return metric == "morpheme" and bool(gold.sentences)
 
 
 def _pairs(gold: Iterable[Analysis], predictions: Iterable[Analysis]) -> list[Pair]:

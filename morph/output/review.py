@@ -13,10 +13,11 @@ from morph.config.segment import SegmentConfig
 from morph.data.alphabet import fits
 from morph.data.analysis import Analysis
 from morph.data.files import split_lines
+from morph.data.words import Span, identity
 from morph.errors import UserError
 from morph.model import Model
 from morph.output.styles import Stylist, leipzig
-from morph.output.text import Span, word_finder
+from morph.output.text import word_finder
 
 MAX_WORDS = 2**20 - 1  # the rows of a sheet, less its header
 _BLOCK = 8192  # words
@@ -31,13 +32,15 @@ _WIDTHS = {
     "count": 9,
     "example": 70,
     "alternatives": 70,
+    "proposed": 30,  # hidden: by it the reader sees an edit to the analysis
 }
 _HOW_TO = (
     "The words that the model is least sure of come first.",
     "If an analysis is right, type x under ok.",
-    "If it is wrong, type the right one under correction, with a space between morphemes.",
+    "If it is wrong, edit it, or type the right one under correction, with a space between morphemes.",
+    "Remarks go in a column of your own.",
     "Other rows serve only as a word list, and you may sort, filter or delete rows.",
-    "Save this file, and give it to morph train as one more --data. Its rows override the other files.",
+    "Save this file, and give it to morph train as one more --data. Corrections override other files.",
 )
 
 log = logging.getLogger(__name__)
@@ -57,7 +60,7 @@ def concordance(model: Model, blocks: Iterable[str]) -> tuple[Counter[str], dict
     find = word_finder(model)
     counts: Counter[str] = Counter()
     examples = {}
-    for line in (line.strip() for block in blocks for line in split_lines(block)):
+    for line in (identity(line.strip()) for block in blocks for line in split_lines(block)):
         for span in find(line):
             counts[span.word] += 1
             if span.word not in examples:
@@ -124,10 +127,11 @@ def write_workbook(table: Sequence[Row], file: BinaryIO) -> None:
     openpyxl = extras.require("openpyxl", "linguist")
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("review")
-    for letter, width in zip("ABCDEFGH", _WIDTHS.values(), strict=True):
+    for letter, width in zip("ABCDEFGHI", _WIDTHS.values(), strict=True):
         sheet.column_dimensions[letter].width = width
+    sheet.column_dimensions["I"].hidden = True
     sheet.freeze_panes = "B2"
-    sheet.auto_filter.ref = f"A1:H{len(table) + 1}"
+    sheet.auto_filter.ref = f"A1:I{len(table) + 1}"
 
     def text(value: str) -> Any:
         """A cell that stays text, whatever it holds or is typed into it: `=la` and `-ing` are no formulas."""
@@ -141,7 +145,7 @@ def write_workbook(table: Sequence[Row], file: BinaryIO) -> None:
     sheet.append(header)
     for word, analysis, confidence, count, example, alternatives in table:
         left = map(text, (word, analysis, "", ""))
-        sheet.append([*left, confidence, count, text(example), text(alternatives)])
+        sheet.append([*left, confidence, count, text(example), text(alternatives), text(analysis)])
     notes = book.create_sheet("how to")
     for line in _HOW_TO:
         notes.append([line])

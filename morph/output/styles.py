@@ -2,9 +2,7 @@
 
 import functools
 import itertools
-import json
 import logging
-import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -58,24 +56,6 @@ def _touching(before: str, form: str) -> str:
 
 def stems(analysis: Analysis) -> list[str]:
     return [morph for morph, role in zip(analysis.morphs, analysis.roles, strict=True) if role == "stem"]
-
-
-def as_json(analysis: Analysis) -> str:
-    record: dict[str, object] = {
-        "word": analysis.word,
-        "morphs": analysis.morphs,
-        "roles": analysis.roles,
-        "confidence": _number(analysis.confidence),
-        "scores": {name: _number(score) for name, score in (analysis.scores or {}).items()},
-        "boundaries": list(map(_number, analysis.boundaries)),
-    }
-    if analysis.alternatives:
-        record["alternatives"] = analysis.alternatives
-    return json.dumps(record, ensure_ascii=False)
-
-
-def _number(value: float | None) -> float | None:
-    return round(float(value), 6) if value is not None and math.isfinite(value) else None
 
 
 @dataclass(frozen=True)

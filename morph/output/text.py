@@ -1,48 +1,32 @@
 """Running text, with boundaries marked in its words and all else as it was."""
 
 import json
-import logging
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
 
 from morph.config.segment import SegmentConfig
 from morph.data.alphabet import fits
 from morph.data.files import split_lines
-from morph.data.text import WORD
+from morph.data.words import Span
+from morph.errors import UserError
+from morph.formats import json_lines
 from morph.model import Model
-from morph.output.memory import Memory
-from morph.output.styles import Stylist, as_json
+from morph.output.memo import Memo
+from morph.output.styles import Stylist
 
-_APOSTROPHES = "'’"
-
-log = logging.getLogger(__name__)
-
-
-class Span(NamedTuple):
-    start: int
-    word: str
+_DEFAULT_MARKER = re.compile(r"@@(?: |\r?$)", re.MULTILINE)
 
 
 def word_finder(model: Model) -> Callable[[str], list[Span]]:
     """Gives a function that finds the words of a text which `model` has something to say about."""
-    seen = {word for morpheme in model.morphemes for word in morpheme.examples}
-    known = "".join(set("".join(seen)))
+    known = "".join(set("".join(word for morpheme in model.morphemes for word in morpheme.examples)))
     alphabet = set(filter(str.isalpha, known + known.swapcase()))
     alphabet |= set(filter(str.isalpha, unicodedata.normalize("NFD", "".join(alphabet))))
-    # An apostrophe at a word's edge is a quotation mark, unless the language writes one there.
-    opening = "" if any(word[0] in _APOSTROPHES for word in seen) else _APOSTROPHES
-    closing = "" if any(word[-1] in _APOSTROPHES for word in seen) else _APOSTROPHES
-
-    def find(text: str) -> list[Span]:
-        spans = []
-        for match in WORD.finditer(text):
-            word = (match[1] or "").lstrip(opening)
-            if not alphabet.isdisjoint(word) and fits(word):
-                spans.append(Span(match.end() - len(word), word.rstrip(closing)))
-        return spans
-
-    return find
+    find = model.orthography.words.find
+    return lambda text: [
+        span for span in find(text) if not alphabet.isdisjoint(span.word) and fits(span.word)
+    ]
 
 
 def segment_text(model: Model, blocks: Iterable[str], config: SegmentConfig) -> Iterator[str]:
@@ -52,10 +36,8 @@ def segment_text(model: Model, blocks: Iterable[str], config: SegmentConfig) -> 
 
 
 def _marked(stylist: Stylist, blocks: Iterable[str]) -> Iterator[str]:
-    find, marker = word_finder(stylist.model), stylist.config.divider
-    written = Memory(
-        lambda words: [stylist.write(best) for best, *_ in stylist.analyse(words)], megabytes=512
-    )
+    find = word_finder(stylist.model)
+    written = Memo(lambda words: [stylist.write(best) for best, *_ in stylist.analyse(words)], megabytes=512)
 
     def rewrite(tokens: list[str]) -> list[str]:
         found = list(map(find, tokens))
@@ -63,12 +45,13 @@ def _marked(stylist: Stylist, blocks: Iterable[str]) -> Iterator[str]:
         return [_replace(token, spans, words) for token, spans in zip(tokens, found, strict=True)]
 
     # Splitting at spaces is ten times as fast as finding words, so each token is searched only once.
-    rewritten = Memory(rewrite, megabytes=128)
-    watching = bool(marker.strip())
+    rewritten = Memo(rewrite, megabytes=128)
+    watching = stylist.config.marker is None and stylist.config.divider
     for block in blocks:
-        if watching and marker in block:
-            log.warning('The text already has "%s" in it; another --marker can be told from it.', marker)
-            watching = False
+        if watching and "@@" in block and _DEFAULT_MARKER.search(block):
+            raise UserError(
+                'the text already has "@@ " in it, so the marks could not be taken out; choose a --marker.'
+            )
         yield " ".join(rewritten(block.replace("\n", " \n ").split(" "))).replace(" \n ", "\n")
 
 
@@ -83,8 +66,8 @@ def _replace(text: str, spans: list[Span], words: Iterator[str]) -> str:
 
 def _json_lines(stylist: Stylist, blocks: Iterable[str]) -> Iterator[str]:
     find = word_finder(stylist.model)
-    written = Memory(
-        lambda words: ["\n".join(map(as_json, analyses)) for analyses in stylist.analyse(words)],
+    written = Memo(
+        lambda words: ["\n".join(map(json_lines.written, analyses)) for analyses in stylist.analyse(words)],
         megabytes=512,
     )
     for block in blocks:

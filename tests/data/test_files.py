@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from morph.data import files
-from morph.data.text import WORD
 from morph.errors import UserError
 
 
@@ -65,8 +64,3 @@ def test_an_overpacked_file_is_refused_before_it_is_parsed(saved, monkeypatch):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(UserError, match=r"absent\.txt: "):
         list(files.lines(tmp_path / "absent.txt"))
-
-
-def test_words_of_running_text():
-    text = "K'ab'a' (amuq’dač) 'am, well-known हिन्दी www.a.org/b me@a.org 1990s mp3 3.5 http://a.b/c."
-    assert list(filter(None, WORD.findall(text))) == ["K'ab'a'", "amuq’dač", "'am", "well", "known", "हिन्दी"]

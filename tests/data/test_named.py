@@ -7,8 +7,10 @@ import threading
 
 import pytest
 
-from morph.data import fetch, named, read
+from morph.data import named
+from morph.data.named import fetch
 from morph.errors import UserError
+from morph.formats.reading import read
 
 CONTENT = "kissoja\tkisso j a\npäät\tpää t\n".encode("latin1")
 

@@ -45,7 +45,7 @@ def make_model():
     def make(canonical=False, roles=True, words=WORDS):
         rules = Rules(canonical, roles)
         morphemes = inventory(rules.analyses(word)[0] for word in words)
-        return Model(TrainConfig(), "0" * 64, Orthography(), rules, morphemes, {"dev_accuracy": 0.75})
+        return Model(TrainConfig(), "0" * 64, Orthography.of(words), rules, morphemes, {"dev_accuracy": 0.75})
 
     return make
 

@@ -23,7 +23,7 @@ def sheet(morph_command, workdir):
 
 
 def test_words_come_least_sure_first_with_counts_and_examples(sheet):
-    assert list(sheet("Walked home.\nShe walked in unhappiness.\n", "--text").values)[:4] == [
+    assert [row[:8] for row in sheet("Walked home.\nShe walked in unhappiness.\n", "--text").values][:4] == [
         HEADER,
         (
             "unhappiness",

@@ -5,7 +5,8 @@ import pytest
 from morph import Analysis
 from morph.config.segment import SegmentConfig
 from morph.data.orthography import Orthography
-from morph.output.styles import Stylist, as_json, leipzig, on_surface
+from morph.formats.json_lines import written
+from morph.output.styles import Stylist, leipzig, on_surface
 
 
 @pytest.mark.parametrize(
@@ -53,7 +54,7 @@ def test_a_model_without_roles_finds_stems_by_frequency(make_model):
 
 
 def test_json_has_no_infinity():
-    assert json.loads(as_json(Analysis("a", ("a",), scores={"lm": float("-inf")})))["scores"] == {"lm": None}
+    assert json.loads(written(Analysis("a", ("a",), scores={"lm": float("-inf")})))["scores"] == {"lm": None}
 
 
 @pytest.mark.parametrize("roles", [False, True])

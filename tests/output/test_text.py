@@ -1,20 +1,24 @@
 import json
 import unicodedata
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from morph.config.segment import SegmentConfig
-from morph.output.memory import Memory
+from morph.errors import UserError
+from morph.output.memo import Memo
 from morph.output.text import segment_text, word_finder
 
+INPUTS = Path(__file__).parents[1] / "formats/inputs"
 PIECES = [
     "Unhappiness",
     "WALKED",
     "cafe\u0301s",
     "İ",
     "ß",
+    "\xad",
     " ",
     "\n",
     " \n ",
@@ -69,9 +73,25 @@ def test_each_distinct_word_is_analysed_once(make_model):
     assert model.segmenter.asked == [["walked", "home"], ["slowly"]]
 
 
-def test_a_marker_that_is_already_in_the_text_is_reported_once(make_model, caplog):
-    segmented(make_model(), "a@@ b\n", "c@@ d\n")
-    assert caplog.text.count("--marker") == 1
+def test_text_that_holds_the_default_marker_is_refused(make_model):
+    with pytest.raises(UserError, match="--marker"):
+        segmented(make_model(), "walked\n", "c@@ d\n")
+    assert segmented(make_model(), "c@@ walked\n", marker="@@ ") == "c@@ walk@@ ed\n"
+
+
+def test_markers_pass_through(make_model):
+    typed = (INPUTS / "text/markup.txt").read_text("utf-8")
+    assert segmented(make_model(), typed) == typed.replace("walked", "walk@@ ed").replace("ies", "ie@@ s")
+    assert segmented(make_model(), "<walked> [WALKED] <b>walked</b>") == "<walked> [WALKED] <b>walk@@ ed</b>"
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [("un\xadkindly", "un\xad|kind|ly"), ("\u200funhappiness\u200f", "\u200fun|happy|ness\u200f"),
+     ("unhap\xadpi\xadness", "un|hap\xadpy\xad|ness")],
+)  # fmt: skip
+def test_invisible_characters_stay_where_they_stood(make_model, typed, expected):
+    assert segmented(make_model(canonical=True), typed, marker="|") == expected
 
 
 @given(texts)
@@ -84,7 +104,7 @@ def test_json_lines_place_each_word_in_its_line(make_model, text):
 
 def test_a_full_memory_forgets_and_stays_right():
     asked = []
-    upper = Memory(lambda keys: asked.extend(keys) or map(str.upper, keys), megabytes=0.001)
+    upper = Memo(lambda keys: asked.extend(keys) or map(str.upper, keys), megabytes=0.001)
     assert upper(["a", "b", "a"]) + upper(["b"]) == list("ABAB")
     assert upper(list("cdefghij")) + upper(["a"]) == list("CDEFGHIJA")
     assert asked == list("abcdefghija")

@@ -1,4 +1,4 @@
-"""Reads grammars in py-cfg's syntax, and lists of affixes."""
+"""Reads grammars in py-cfg's syntax."""
 
 import math
 import re
@@ -7,14 +7,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from morph.adaptor.grammar.rules import AFFIXES, Adaptor, Grammar, Rule, check
-from morph.data import fetch, files
+from morph.data import files
 from morph.errors import UserError
 
 SHIPPED = {path.stem: path for path in sorted((Path(__file__).parents[1] / "grammars").glob("*.txt"))}
 
 _DECLARATION = re.compile(r"#\s*(read-?out|prefix|stem|suffix|prefix seeds|suffix seeds|tolls)\s*:(.*)", re.I)
 _MAX_TOLL = 10  # nats; the chart has a floor on weights
-_SECTION = re.compile(r"#+\s*(\w+)\s*#+")
 
 
 def shipped_name(name: str) -> str | None:
@@ -108,24 +107,3 @@ def _assemble(
     if not grammar.readout:
         raise UserError(f'{name}: which nonterminals are morphs? Pass --readout=A,B or add "# readout: A B".')
     return grammar
-
-
-def read_affixes(source: str | Path, encoding: str | None = None) -> list[tuple[str, str]]:
-    """(affix, "prefix" or "suffix") pairs, from ###PREFIXES### and ###SUFFIXES### sections or hyphens."""
-    affixes, section = [], None
-    for number, line in enumerate(files.lines(fetch(str(source)), encoding, "affixes_encoding"), 1):
-        if match := _SECTION.fullmatch(line.strip()):
-            section = match[1].lower().removesuffix("es")
-            continue
-        for entry in line.partition("#")[0].replace(",", " ").split():
-            side = section or {(False, True): "prefix", (True, False): "suffix"}.get(
-                (entry[0] == "-", entry[-1] == "-")
-            )
-            if side is None:
-                remedy = 'put it under ###PREFIXES### or ###SUFFIXES###, or write it as "un-" or "-ing"'
-                raise UserError(f'{source}:{number}: "{entry}" is neither prefix nor suffix; {remedy}.')
-            if side in AFFIXES and entry.strip("-"):
-                affixes.append((entry.strip("-"), side))
-    if not affixes:
-        raise UserError(f"{source}: no affixes; list them under ###PREFIXES### and ###SUFFIXES###.")
-    return list(dict.fromkeys(affixes))

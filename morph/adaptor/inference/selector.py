@@ -12,10 +12,10 @@ import numpy as np
 
 from morph.adaptor.grammar.rule_files import SHIPPED, shipped_name
 from morph.adaptor.grammar.rules import AFFIXES
-from morph.data import records
 from morph.data.alphabet import letters
 from morph.data.analysis import Analysis
 from morph.errors import UserError
+from morph.formats import records
 
 PROBE, SWEEPS = "PrStSu+SM", 50
 FEATURES = tuple(f"F{number:02}" for number in range(1, 15))

@@ -1,0 +1,191 @@
+"""ELAN's `.eaf`. Each file names and nests its tiers in its own way, so they are told by what they spell."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from morph.data.spelling import PLAUSIBLE, letters_of, similarity
+from morph.errors import UserError
+from morph.formats import markup, tiers
+from morph.formats.annotations import Annotations, load
+from morph.formats.entries import Entry, File, Reading
+
+_NAMES = {  # parts of a tier's name or type
+    "gloss": ("ge", "gl", "gls", "gloss", "glosses", "gn", "g"),
+    "tag": ("ps", "pos", "msa", "rx"),
+    "homograph": ("hn",),
+    "translation": ("ft", "fte", "gls", "translation", "trans", "tr", "ftn", "free"),
+    "id": ("ref", "segnum"),
+}
+_WEIGHED = 200  # annotations of a tier
+_MARKED = re.compile(r"\w[-=~]+\s*\w|\s[-=~]\w|^\S+ \S+$")
+_PIECE = re.compile(r"[^-=~\s]+")
+
+
+class _Pair(NamedTuple):
+    words: str  # a tier of words, or of whole lines
+    morphs: str
+    score: float
+    divides: bool
+
+
+def recognise(file: File) -> bool:
+    return markup.root_of(file)[0] == "ANNOTATION_DOCUMENT"
+
+
+def read(file: File) -> Reading:
+    document = load(file)
+    pairs = _pairs(document, file)
+    analysed = {document.root(pair.words) for pair in pairs}
+    plain = [tier for tier in _texts(document, pairs, file) if document.root(tier) not in analysed]
+    detail = "; ".join([*(f"{p.words} and {p.morphs}" for p in pairs), *(f"{tier} alone" for tier in plain)])
+    lack = (
+        f"no tier spells another's words as morphs; give --word_tier and --morph_tier, {_choices(document)}"
+    )
+    return Reading("elan", _entries(document, pairs, plain, file), detail, "" if pairs else lack)
+
+
+def _choices(document: Annotations) -> str:
+    return f"from {', '.join(list(document.tiers)[:30])}"
+
+
+def _flagged(document: Annotations, file: File, flag: str) -> list[str]:
+    """The tiers that a flag names, for every speaker; without the flag, all."""
+    if not (name := getattr(file.config, flag)):
+        return list(document.tiers)
+    found = [
+        t for t in document.tiers if name in (t, t.partition("@")[0], t.partition("_")[2], document.kinds[t])
+    ]
+    if not found:
+        raise UserError(
+            f"{file.name}: --{flag}={name} is not a tier with annotations; choose {_choices(document)}."
+        )
+    return found
+
+
+def _pairs(document: Annotations, file: File) -> list[_Pair]:
+    """The tiers of words and morphs of each speaker."""
+    words, morphs = _flagged(document, file, "word_tier"), _flagged(document, file, "morph_tier")
+    weighed = [_weighed(document, w, m) for w in words for m in morphs if document.reaches(w, m)]
+    if not file.config.morph_tier:
+        weighed = [p for p in weighed if p.score >= PLAUSIBLE and not _named(document, p[:2], "translation")]
+        # A speaker who says little may have no divided word, but has the same types of tier as the others.
+        kinds = {_kinds(document, pair) for pair in weighed if pair.divides}
+        weighed = [pair for pair in weighed if _kinds(document, pair) in kinds and (pair.divides or all(
+            not other.divides for other in weighed if document.root(other.words) == document.root(pair.words)
+        ))]  # fmt: skip
+    # The finest tier of words first; of its morphs, those as written, or as cited.
+    sign = -1 if file.config.tier == "surface" else 1
+    best = {pair.morphs: pair.score for pair in sorted(weighed, key=lambda pair: pair.score)}
+    weighed.sort(
+        key=lambda p: (p.score < best[p.morphs] - 0.1, -len(document.tiers[p.words]), sign * p.score)
+    )
+    chosen: list[_Pair] = []
+    for pair in weighed:
+        if not any(document.reaches(a, b) or a == b for c in chosen for a in c[:2] for b in pair[:2]):
+            chosen.append(pair)
+    return sorted(chosen, key=lambda pair: list(document.tiers).index(pair.words))
+
+
+def _kinds(document: Annotations, pair: _Pair) -> tuple[str, str]:
+    return document.kinds[pair.words], document.kinds[pair.morphs]
+
+
+def _weighed(document: Annotations, words: str, morphs: str) -> _Pair:
+    ids = document.tiers[words]
+    some = [(document.values[i], document.text(i, morphs)) for i in ids[:: len(ids) // _WEIGHED + 1]]
+    some = [(word, cell) for word, cell in some if letters_of(word) and cell]
+    score = similarity([letters_of(word) for word, _ in some], [letters_of(cell) for _, cell in some])
+    pieces = sum(bool(letters_of(piece)) for _, cell in some for piece in _PIECE.findall(cell))
+    # A tier that only splits a line into words cuts at its spaces, and now and then at a hyphen.
+    size = sum(bool(letters_of(part)) for word, _ in some for part in word.split())
+    # And two translations of a line may be much alike, but neither is in parts or has marks.
+    parted = len(document.tiers[morphs]) > len(ids) or 10 * sum(
+        bool(_MARKED.search(c)) for _, c in some
+    ) > len(some)
+    return _Pair(words, morphs, score, parted and pieces > 1.04 * size)
+
+
+def _texts(document: Annotations, pairs: Sequence[_Pair], file: File) -> list[str]:
+    """The tiers of text of the speakers who have no morphs."""
+    if file.config.word_tier:
+        return _flagged(document, file, "word_tier")
+    stems = {_stem(tier) for pair in pairs for tier in document.lineage(pair.words)}
+    found: dict[str, str] = {}
+    for tier in sorted(document.tiers, key=lambda tier: len(document.lineage(tier))):
+        values = [document.values[i] for i in document.tiers[tier]]
+        is_id = _named(document, [tier], "id") or (
+            len(values) > 2 and len({re.sub(r"\d", "", v) for v in values}) == 1
+        )
+        if not is_id and not _named(document, [tier], "translation") and (not pairs or _stem(tier) in stems):
+            found.setdefault(document.root(tier), tier)
+    return list(found.values())
+
+
+def _stem(tier: str) -> str:
+    """A tier's name without its speaker."""
+    return re.sub(r"^[^_@]*_|@.*", "", tier)
+
+
+def _named(document: Annotations, candidates: Sequence[str], kind: str) -> str:
+    parts = {t: re.split(r"[\W_]+", f"{t.partition('@')[0]} {document.kinds[t]}".lower()) for t in candidates}
+    return next((tier for name in _NAMES[kind] for tier in candidates if name in parts[tier]), "")
+
+
+def _labels(document: Annotations, pair: _Pair, file: File) -> dict[str, str]:
+    """The tiers that say something of each morph."""
+    near = [t for t in document.tiers if t not in pair[:2] and document.reaches(pair.morphs, t)]
+    near = [t for t in near if 2 * len(document.tiers[t]) > len(document.tiers[pair.words]) or "hn" in t]
+    labels = {kind: _named(document, near, kind) for kind in ("gloss", "tag", "homograph")}
+    if file.config.gloss_tier:
+        labels["gloss"] = next(
+            (t for t in _flagged(document, file, "gloss_tier") if document.reaches(pair.morphs, t)), ""
+        )
+    elif not labels["gloss"]:  # glosses spell nothing, and are more varied than parts of speech
+        others = [
+            t
+            for t in near
+            if t not in labels.values() and _weighed(document, pair.morphs, t).score < PLAUSIBLE
+        ]
+        labels["gloss"] = max(
+            others, key=lambda t: len(set(map(document.values.get, document.tiers[t]))), default=""
+        )
+    return labels
+
+
+def _entries(
+    document: Annotations, pairs: Sequence[_Pair], plain: Sequence[str], file: File
+) -> Iterator[Entry]:
+    timed = [each for pair in pairs for each in _lines(document, pair, file)]
+    timed += [
+        (document.time(i), tiers.Line(document.values[i])) for tier in plain for i in document.tiers[tier]
+    ]
+    lines = [line for _, line in sorted(timed, key=lambda each: each[0])]
+    cells = [document.values[i] for pair in pairs for i in document.tiers[pair.morphs]]
+    return tiers.read(lines, tiers.notation_of(cells, file.config.divider), file, "morph_tier")
+
+
+def _lines(document: Annotations, pair: _Pair, file: File) -> Iterator[tuple[float, tiers.Line]]:
+    """Each sentence of a speaker, with its time."""
+    ids, labels = document.tiers[pair.words], _labels(document, pair, file)
+    whole_lines = 2 * sum(" " in document.values[i] for i in ids) > len(ids)
+    top = pair.words if whole_lines else document.parents.get(pair.words, pair.words)
+    near = [t for t in document.tiers if t not in pair[:2] and document.is_beside(top, t)]
+    about = {"translation": _named(document, near, "translation"), "id": _named(document, [top, *near], "id")}
+
+    def cells(word: str) -> tuple[str, ...]:
+        morphs = document.found(word, pair.morphs)
+        each = ([document.text(morph, tier) for morph in morphs] for tier in labels.values())
+        if len(morphs) == 1 and whole_lines:
+            return document.values[word], document.values[morphs[0]], *(texts[0] for texts in each)
+        under = (" ".join(text.replace(" ", "_") or "_" for text in texts) * any(texts) for texts in each)
+        return document.values[word], document.text(word, pair.morphs), *under
+
+    for unit in document.tiers.get(top, ()):
+        fields: dict = {kind: document.text(unit, tier) for kind, tier in about.items()}
+        if whole_lines:
+            text, morphs, fields["gloss"], fields["tag"], _ = cells(unit)
+        else:
+            fields["paired"] = list(map(cells, document.found(unit, pair.words)))
+            text, morphs = " ".join(word for word, *_ in fields["paired"]), ""
+        yield document.time(unit), tiers.Line(text, morphs, speaker=document.speakers[pair.words], **fields)

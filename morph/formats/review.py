@@ -1,0 +1,89 @@
+"""The review sheet that `morph segment` writes, after someone has been through it."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from morph.data.analysis import Analysis
+from morph.data.document import Token
+from morph.data.spelling import distance, folded
+from morph.data.words import APOSTROPHES
+from morph.errors import UserError
+from morph.formats.entries import Correction, Entry, File, Reading
+from morph.formats.notation import Notation
+from morph.formats.table.cells import Row, Rows
+from morph.formats.table.headers import heading
+from morph.formats.table.notations import MARK, find_notation
+from morph.formats.wordlist import count_in
+
+# A spreadsheet saved as CSV spells its booleans in the user's language.
+_TICKS = {"x", "х", "×", "✓", "✔", "✅", "☑", "√", "v", "+", "1", "ok", "y", "yes", "ja", "oui", "si", "sí",
+          "sim", "да", "true", "wahr", "vrai", "verdadero", "verdadeiro", "истина"}  # fmt: skip
+_NO_TICKS = {"", "?", "-", "✗", "✘", "❌", "☐", "0", "n", "no", "nein", "non", "não", "нет", "false",
+             "falsch", "faux", "falso", "ложь"}  # fmt: skip
+READ = ("word", "analysis", "ok", "correction")
+_AFFIX = re.compile(r"(?<!\S)[-=]\w+|\w+[-=](?!\S)|(?<= )\w{1,3}$")
+
+
+def is_sheet(header: Row) -> bool:
+    return set(READ) <= set(map(heading, header))
+
+
+def read(rows: Rows, header: Row, file: File) -> Reading:
+    names = list(map(heading, header))
+    records = [(line, dict(zip(names, row, strict=False))) for line, row in rows]
+    return Reading(
+        "review",
+        _entries(records, file),
+        "ticked, edited or corrected rows",
+        "no ticked or corrected row; put an x in the column ok",
+    )
+
+
+def _entries(records: Sequence[tuple[int, dict[str, str]]], file: File) -> Iterator[Entry]:
+    # The hidden column `proposed` has what the model wrote, so that an edit to `analysis` shows.
+    proposals = [(row["word"], row.get("proposed") or row["analysis"]) for _, row in records]
+    notation = find_notation(
+        [pair for pair in proposals[:: len(proposals) // 300 + 1] if all(pair)], file.config.divider
+    )
+    affixes = {affix.strip("-=") for _, cell in proposals for affix in _AFFIX.findall(cell)}
+    for (line, row), (word, proposed) in zip(records, proposals, strict=True):
+        place, edit = f"{file.name}:{line}", row["analysis"] * (row["analysis"].split() != proposed.split())
+        ticked = not row["correction"] and _is_ticked(row["ok"], place)
+        if typed := word and (row["correction"] or edit):
+            # It has its own divider, and says nothing of roles unless it has marks.
+            own = notation if notation.literal else find_notation([(word, typed)])
+            analysis = (Notation() if own.tags else own).analyse(word, typed)
+            if not ticked and not _is_analysis(analysis, affixes):
+                remedy = "move a remark to another column; if it is one, type it under analysis and tick ok"
+                file.doubt(f'"{typed[:40]}" does not look like an analysis of "{word[:40]}"; {remedy}', line)
+            if analysis.morphs:
+                yield Correction(notation.analyse(word, proposed), analysis)
+        else:
+            analysis = notation.analyse(word, proposed * ticked)
+        yield (
+            Token(word, analysis)
+            if word and analysis.morphs
+            else Token(word, None, count_in(row.get("count", "")) or 1)
+        )
+
+
+def _is_analysis(analysis: Analysis, affixes: Collection[str]) -> bool:
+    """It keeps most letters and adds few; or, like `go ed` for `went`, it is short and has a known affix."""
+    word = folded(analysis.word)
+    for morphs in (analysis.morphs, *analysis.alternatives):
+        spelled = folded("".join(morphs))
+        added = (distance(word, spelled) + len(spelled) - len(word)) // 2
+        regular = 2 * (len(spelled) - added) >= len(word) and added <= max(2, len(morphs) + len(word) // 8)
+        irregular = len(morphs) > 1 and len(spelled) <= len(word) + 3 and not set(morphs).isdisjoint(affixes)
+        if not (regular or irregular) or set(MARK.findall(spelled)) - set(word + APOSTROPHES):
+            return False
+    return True
+
+
+def _is_ticked(cell: str, place: str) -> bool:
+    mark = cell.casefold().removesuffix("\ufe0f")  # which makes a tick an emoji
+    if mark not in _TICKS and mark not in _NO_TICKS:
+        raise UserError(
+            f'{place}: is "{cell[:40]}" a tick? Write x if the analysis is right, or leave it blank.'
+        )
+    return mark in _TICKS

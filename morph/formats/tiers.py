@@ -1,0 +1,271 @@
+"""Interlinear text: a line of words over lines of morphs, glosses and parts of speech."""
+
+import functools
+import itertools
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import regex
+
+from morph.data.analysis import Analysis
+from morph.data.document import Sentence, Token
+from morph.data.spelling import PLAUSIBLE, distance, letters_of, similarity
+from morph.data.words import APOSTROPHES, INVISIBLE, WordDefinition
+from morph.formats import aligning
+from morph.formats.entries import Entry, File, LeftOut, Row
+from morph.formats.notation import Notation, is_empty, unmarked
+
+_MARKS = ("-", "=", "~")
+_BOUNDARY = re.compile(r"[-=~<>]")
+_PIECE = re.compile(r"[^-=~\s]+")
+_PUNCTUATION = regex.compile(r"\p{P}")
+_FAILED = "*"  # Toolbox puts it before whatever it could not parse
+_UNCERTAIN = "analyses whose tiers do not align"
+_UNLIKE = 0.66  # of the letters unmatched. One such word may be irregular; several in a row have slipped
+
+
+class Line(NamedTuple):
+    text: str
+    morphs: str = ""
+    number: int = 0
+    gloss: str = ""
+    tag: str = ""
+    translation: str = ""
+    id: str = ""
+    speaker: str = ""
+    continues: bool = False  # the sentence of the line before
+    # Where the file says which morphs are whose: each word with its morphs, glosses, tags and numbers.
+    paired: Sequence[Sequence[str]] = ()
+
+
+class _Tiers(NamedTuple):
+    """How one file's lines are read. Its functions remember, since words repeat."""
+
+    marks: tuple[str, ...]
+    letters: Callable[[str], str]
+    token: Callable[..., Token]
+    trusted: bool
+
+
+def notation_of(cells: Sequence[str], divider: str | None) -> Notation:
+    """Leipzig's, in which marks give roles if most are at a morph's edge; or the named `divider`."""
+    if divider:
+        return Notation.named(divider)
+    tokens = Counter(itertools.filterfalse(str.isalpha, " ".join(cells).split()))
+    marked = sum(count for token, count in tokens.items() if unmarked(token)[1] != "stem")
+    return Notation("-", roles=2 * marked > sum(count for token, count in tokens.items() if "-" in token))
+
+
+def read(
+    lines: Sequence[Line], notation: Notation, file: File, flag: str, *, scored_whole: bool = False
+) -> Iterator[Entry]:
+    """The sentences of `lines`. `flag` is the setting with which a user vouches for the morphs."""
+    definition = WordDefinition.of_text(Counter(" ".join(line.text for line in lines).split()))
+    marks = ("@@",) if notation.divider == "@@" else (*_MARKS, *notation.divider)
+    token = functools.cache(functools.partial(_token, notation, definition))
+    how = _Tiers(
+        marks,
+        functools.cache(_spelling),
+        token,
+        bool(getattr(file.config, flag)) or file.need == "predictions",
+    )
+    sentences: list[Sentence] = []
+    uncertain = 0
+    for line in lines:
+        tokens, left_out = _tokens(line, how)
+        if any(left_out.values()):
+            yield from (LeftOut(what, line.number, number) for what, number in left_out.items() if number)
+        uncertain += left_out.get(_UNCERTAIN, 0)
+        if line.continues and sentences:
+            text, earlier, *_ = sentences.pop()
+            tokens = [*earlier, *(t._replace(start=t.start + len(text) + 1) for t in tokens)]
+            line = line._replace(text=f"{text} {line.text}")
+        sentences.append(Sentence(line.text, tokens, line.translation, line.id, line.speaker))
+        if scored_whole and line.morphs:
+            yield Row(Analysis(line.text, tuple(line.morphs.replace(notation.divider, " ").split())))
+    yield from checked(sentences, file, flag, uncertain)
+
+
+def checked(sentences: Sequence[Sentence], file: File, flag: str, uncertain: int = 0) -> Sequence[Sentence]:
+    """Refuses morphs that are something else; and takes boundary marks out of a text that has them all."""
+    found = Counter(t.analysis[:2] for sentence in sentences for t in sentence.tokens if t.analysis)
+    words, spelled = [letters_of(word) for word, _ in found], [letters_of("".join(m)) for _, m in found]
+    unlike = uncertain > max(4, found.total()) or (
+        len(found) > 2 and similarity(words, spelled) < PLAUSIBLE - 0.1
+    )
+    if flag and unlike and not getattr(file.config, flag):
+        file.doubt(f"the morphs do not spell the words; if they are right, name them with --{flag}")
+    divided = [(word, morphs) for word, morphs in found if len(morphs) > 1]
+    marked = sum(len(_BOUNDARY.findall(word)) >= len(morphs) - 1 for word, morphs in divided)
+    if marked <= 0.9 * len(divided):
+        return sentences
+    return [s._replace(tokens=list(map(_unmarked, s.tokens))) for s in sentences]
+
+
+def _unmarked(token: Token) -> Token:
+    if token.analysis and len(token.analysis.morphs) == 1 and token.analysis.morphs[0] == token.word:
+        return token
+    word = _BOUNDARY.sub("", token.word) or token.word
+    if not token.analysis or word == token.word:
+        return token._replace(word=word)
+    marks = tuple(_BOUNDARY.findall(token.word.strip("-=~")))
+    morphs = tuple(piece for morph in token.analysis.morphs for piece in _BOUNDARY.split(morph) if piece)
+    analysis = token.analysis if morphs == token.analysis.morphs else Analysis(word, morphs)
+    if len(marks) == len(morphs) - 1 and set(marks) != {"-"} and len(set(analysis.roles)) < 2:
+        analysis = analysis._replace(marks=marks, roles=())
+    return token._replace(word=word, analysis=analysis._replace(word=word))
+
+
+def _spelling(token: str) -> str:
+    """Empty for punctuation and for an empty morph."""
+    return "" if is_empty(token.strip("-="), "a") else letters_of(token)
+
+
+def _tokens(line: Line, how: _Tiers) -> tuple[list[Token], dict[str, int]]:
+    if line.paired:
+        found = [how.token(*each) for each in line.paired if how.letters(each[0])]
+        return placed(line.text, [t for t in found if t.word]), {"numbers": sum(not t.word for t in found)}
+    written, cells = line.text.split(), line.morphs.split()
+    words = [index for index, word in enumerate(written) if how.letters(word)]
+    kept = [i for i, cell in enumerate(cells) if how.letters(cell) or _is_mark(cell, how.marks, written)]
+    pieces = [cells[index] for index in kept]
+    spans = _aligned(line, [how.letters(written[i]) for i in words], pieces, how, words, kept)
+    glosses, tags = (
+        _under(line.morphs, tier, len(cells), kept) if tier else () for tier in (line.gloss, line.tag)
+    )
+    tokens, start, used, join = [], 0, 0, " ".join
+    for index, span in zip(words, spans, strict=True):
+        start = line.text.index(written[index], start)
+        first, end = (span.start, span.stop) if span else (0, 0)
+        word, analysis, _, offset, gloss, tag, _, _ = how.token(
+            written[index], join(pieces[first:end]), join(glosses[first:end]), join(tags[first:end])
+        )
+        if word:
+            tokens.append(Token(word, analysis, 1, start + offset, gloss, tag))
+        start, used = start + len(written[index]), used + end - first
+    unsure = spans.count(None)
+    strays = 0 if unsure else len(pieces) - used
+    return tokens, {_UNCERTAIN: unsure, "morphs under no word": strays, "numbers": len(words) - len(tokens)}
+
+
+def _is_mark(cell: str, marks: tuple[str, ...], written: Sequence[str]) -> bool:
+    """Whether a cell without letters is part of an analysis, and not the text's own punctuation."""
+    return cell not in written and (cell.startswith(marks) or cell.endswith(marks) or is_empty(cell, "a"))
+
+
+def _aligned(
+    line: Line,
+    words: Sequence[str],
+    pieces: Sequence[str],
+    how: _Tiers,
+    places: Sequence[int],
+    kept: Sequence[int],
+) -> Sequence[range | None]:
+    if not pieces or not words:
+        return [range(0)] * len(words)
+
+    def under() -> list[int]:
+        found, word_at = aligning.columns(line.text, line.morphs), {at: i for i, at in enumerate(places)}
+        return [word_at.get(found[index], -1) for index in kept] if found else []
+
+    morphs = list(map(how.letters, pieces))
+    linked = [
+        False,
+        *(a.endswith(how.marks) or b.startswith(how.marks) for a, b in itertools.pairwise(pieces)),
+    ]
+    spans = aligning.align(words, morphs, linked, under)
+    if how.trusted:
+        return spans
+    spelled = ["".join(morphs[span.start : span.stop]) if span else None for span in spans]
+    unlike = [
+        s != w and s is not None and distance(w, s) > _UNLIKE * (len(w) + len(s))
+        for w, s in zip(words, spelled, strict=True)
+    ]
+    least = 3 if linked.count(False) == len(words) else 2
+    runs = (
+        [list(run) for _, run in itertools.groupby(range(len(words)), unlike.__getitem__)]
+        if sum(unlike) > 1
+        else []
+    )
+    slipped = {index for run in runs if len(run) >= least and unlike[run[0]] for index in run}
+    return [None if index in slipped else span for index, span in enumerate(spans)] if slipped else spans
+
+
+def _under(morphs: str, tier: str, size: int, kept: Sequence[int]) -> Sequence[str]:
+    """What a lower tier has under each of the `kept` cells of the morphs."""
+    labels = tier.split()
+    if len(labels) == len(kept):
+        return labels
+    if len(labels) != size:
+        columns, found = aligning.columns(morphs, tier), labels
+        labels = [""] * size
+        for index, label in zip(columns, found, strict=False):
+            labels[index] = f"{labels[index]}_{label}".lstrip("_")
+    return [labels[index] for index in kept]
+
+
+def _token(
+    notation: Notation,
+    definition: WordDefinition,
+    written: str,
+    cell: str,
+    gloss: str,
+    tag: str,
+    numbers: str = "",
+) -> Token:
+    """Its word is empty if `written` is a number."""
+    cell = cell if cell.isascii() else INVISIBLE.sub("", cell)
+    # At an edge, a mark is a letter if the language has it inside words, and the morphs have it too.
+    own = (
+        ""
+        if cell.isalpha()
+        else "".join([mark for mark in definition.initial + ":" * cell.endswith(":") if mark in cell])
+    )
+    word = _trimmed(written, own)
+    if not any(map(str.isalpha, word)):
+        return Token("")
+    kept = "-@*:" + "".join(mark for mark in own if mark in word)
+    morphs = (
+        word
+        if cell == written and "@@" in notation.divider
+        else " ".join([_trimmed(part, kept) for part in cell.split()])
+    )
+    analysis = notation.analyse(word, morphs.strip(":") if ":" not in word else morphs)
+    if not analysis.morphs or any(morph.startswith(_FAILED) for morph in analysis.morphs):
+        return Token(word, start=written.index(word))
+    if gloss or tag or numbers:
+        glosses, tags, homographs = (of_morphs(each, morphs, analysis) for each in (gloss, tag, numbers))
+        analysis = analysis._replace(glosses=glosses, tags=tags, homographs=homographs)
+    return Token(word, analysis, 1, written.index(word), gloss, tag)
+
+
+def of_morphs(labels: str, cell: str, analysis: Analysis) -> tuple[str, ...]:
+    """The gloss or tag of each morph, given those of the `cell` that `analysis` was read from; or none."""
+    if not labels:
+        return ()
+    morphs = _PIECE.findall(cell)
+    for found in (_PIECE.findall(labels), [bare for each in labels.split() if (bare := each.strip("-=~"))]):
+        if len(found) == len(morphs) > len(analysis.morphs):
+            found = [each for each, m in zip(found, morphs, strict=True) if not is_empty(m, analysis.word)]
+        if len(found) == len(analysis.morphs):
+            return tuple(each.strip("_") for each in found)
+    return ()
+
+
+def _trimmed(token: str, keep: str) -> str:
+    """Without the punctuation at its ends."""
+    if token[:1].isalpha() and token[-1:].isalpha():
+        return token
+    return token.strip("".join(set(_PUNCTUATION.findall(token)) - set(APOSTROPHES + keep)))
+
+
+def placed(text: str, tokens: Sequence[Token]) -> list[Token]:
+    """`tokens`, each with its start in `text`."""
+    found, end = [], 0
+    for token in tokens:
+        start = text.find(token.word, end, end + len(token.word) + 256)
+        found.append(token._replace(start=start))
+        end = end if start < 0 else start + len(token.word)
+    return found
