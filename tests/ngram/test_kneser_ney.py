@@ -66,7 +66,33 @@ def test_an_arpa_file_reads_back_to_the_same_scores(corpus, order, tests):
 
 def test_a_broken_arpa_file_is_refused_with_its_line():
     with pytest.raises(UserError, match="line 3"):
-        arpa.loads("\\1-grams:\n-1\ta\nmany\tb\n")
+        arpa.loads("\\1-grams:\n-1\ta\nmany\tb\n\\end\\\n")
+
+
+@pytest.mark.parametrize("space", "\u00a0\u202f\u3000\u2028\x85\x0c")
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_word_of_an_arpa_file_may_hold_other_spaces(space, newline):
+    corpus = [[f"10{space}000", "km"], [f"{space}a", f"b{space}", space], ["km"]]
+    model = kneser_ney.estimate(corpus, 2)
+    read = arpa.loads(arpa.dumps(model).replace("\n", newline))
+    assert set(read.vocabulary) == {word for words in corpus for word in words}
+    assert scores(read, corpus) == pytest.approx(scores(model, corpus), abs=1e-4)
+
+
+@pytest.mark.parametrize("token", ["a b", "a\tb", "a\n", "", "<s>"])
+def test_a_token_that_would_not_read_back_is_not_written(token):
+    with pytest.raises(UserError, match="cannot hold"):
+        arpa.dumps(kneser_ney.estimate([[token]], 2))
+
+
+def test_an_arpa_file_that_lacks_its_end_or_a_line_is_refused():
+    text = arpa.dumps(kneser_ney.estimate([["a", "b"], ["b"]], 2))
+    for length in range(text.index("\\2-grams"), len(text) - 1):
+        with pytest.raises(UserError, match="cut short"):
+            arpa.loads(text[:length])
+    lines = text.split("\n")
+    with pytest.raises(UserError, match=r"has 3 2-gram.* says 4"):
+        arpa.loads("\n".join(lines[:-4] + lines[-3:]))
 
 
 @pytest.mark.parametrize("order", [2, 3, 5])
