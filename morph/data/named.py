@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 WORDFREQ = "wordfreq:"
 HOST = "https://raw.githubusercontent.com"
 _DEFAULT_WORDS = 50_000
+_RETRIES = 3
 
 
 @functools.cache
@@ -54,7 +55,7 @@ def fetch(source: str) -> str:
 
 
 def _download(source: str, data_set: dict[str, Any], origin: dict[str, Any]) -> str:
-    """Pooch checks the hash, and only then moves the file into the cache."""
+    """Pooch checks the hash, and only then moves the file into the cache. It pauses before each retry."""
     import platformdirs
     import pooch
 
@@ -66,16 +67,20 @@ def _download(source: str, data_set: dict[str, Any], origin: dict[str, Any]) -> 
     if not target.exists():
         log.info("Downloading %s, by %s. Licence: %s.", source, data_set["credit"], data_set["licence"])
 
+    def retrieve(remote: str, digest: str, name: str) -> str:
+        urls = {name: f"{commit}/{remote}"}
+        return pooch.Pooch(target.parent, "", {name: digest}, urls, retry_if_failed=_RETRIES).fetch(name)
+
     def unpack(_url: str, output: str, _pooch: object) -> None:
         import tarfile
 
         archive_digest, archive = origin["archive"]
-        packed = pooch.retrieve(f"{commit}/{archive}", archive_digest, archive, target.parent)
-        with tarfile.open(packed) as members:
+        with tarfile.open(retrieve(archive, archive_digest, archive)) as members:
             Path(output).write_bytes(members.extractfile(path).read())  # type: ignore[union-attr]
 
-    downloader = unpack if "archive" in origin else None
-    return pooch.retrieve(f"{commit}/{path}", digest, target.name, target.parent, downloader=downloader)
+    if "archive" in origin:
+        return pooch.retrieve(f"{commit}/{path}", digest, target.name, target.parent, downloader=unpack)
+    return retrieve(path, digest, target.name)
 
 
 def frequent_words(source: str) -> Reading:

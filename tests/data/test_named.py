@@ -1,9 +1,11 @@
 import hashlib
 import http.server
 import io
+import math
 import re
 import tarfile
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -27,19 +29,22 @@ def archive():
 
 @pytest.fixture
 def server(monkeypatch, tmp_path):
-    """Serves the set `toy` on loopback. Its `fault` changes what it sends."""
+    """Serves the set `toy` on loopback. Its `fault` spoils the first `faulty` answers."""
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
             host.requests.append(self.path)
             body = archive() if self.path.endswith(".tar") else CONTENT
-            self.send_response(404 if host.fault == "absent" else 200)
+            fault = host.fault if len(host.requests) <= host.faulty else None
+            if fault == "hung up":
+                return
+            self.send_response({"absent": 404, "busy": 503}.get(fault, 200))
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()
-            self.wfile.write({"changed": body.upper(), "broken": body[:5]}.get(host.fault, body))
+            self.wfile.write({"changed": body.upper(), "broken": body[:5]}.get(fault, body))
 
     host = http.server.HTTPServer(("127.0.0.1", 0), Handler)
-    host.requests, host.fault = [], None
+    host.requests, host.fault, host.faulty = [], None, math.inf
     origin = {"repository": "a/b", "commit": "c0"}
     sources = [
         origin | {"files": {"x/gold.fin": [sha256(CONTENT), "data/gold"]}},
@@ -56,6 +61,7 @@ def server(monkeypatch, tmp_path):
     monkeypatch.setattr(named, "catalogue", lambda: {"toy": toy})
     monkeypatch.setattr(named, "HOST", f"http://127.0.0.1:{host.server_port}")
     monkeypatch.setattr("platformdirs.user_cache_path", lambda _: tmp_path / "cache")
+    monkeypatch.setattr("time.sleep", lambda _: None)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("MORPH_DATA", raising=False)
     threading.Thread(target=host.serve_forever, args=[0.01], daemon=True).start()
@@ -80,8 +86,17 @@ def test_a_bad_download_leaves_nothing_behind(server, tmp_path, name, fault, cau
     with pytest.raises(UserError, match=f"{cause}.*MORPH_DATA"):
         fetch(name)
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+    assert len(server.requests) == 4
     server.fault = None
     assert len(read(name)) == 2
+
+
+@pytest.mark.parametrize("name", ["toy:x/gold.fin", "toy:packed.fin"])
+@pytest.mark.parametrize("fault", ["busy", "broken", "hung up"])
+def test_a_download_outlasts_a_passing_fault(server, name, fault):
+    server.fault, server.faulty = fault, 2
+    assert Path(fetch(name)).read_bytes() == CONTENT
+    assert len(server.requests) == 3
 
 
 def test_morph_data_is_looked_in_first(server, tmp_path, monkeypatch, said):
