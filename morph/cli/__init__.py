@@ -5,13 +5,13 @@ return an exit status; and a docstring that is its help. It imports JAX inside `
 """
 
 import importlib
-import io
-import os
+import logging
 import sys
 from collections.abc import Sequence
 
 import morph
 from morph.cli import console, flags
+from morph.cli.streams import standard_streams
 from morph.errors import UserError
 
 VERBS = {
@@ -24,27 +24,28 @@ VERBS = {
     "demo": "see both kinds of learning, with no data of your own",
 }
 
+log = logging.getLogger(__name__)
+
 
 def main(argv: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors=stream.errors)
-    try:
-        with console.logging_to_stderr():
+    """Runs the command with the arguments `argv`, by default the process's, and returns its exit status."""
+    status = 0
+    with standard_streams(), console.logging_to_stderr():
+        try:
             status = _dispatch(sys.argv[1:] if argv is None else argv)
-        sys.stdout.flush()
-        return status
-    except BrokenPipeError:  # the reader has all it wants, as in `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
-    except UserError as error:
-        print(f"morph: {error}", file=sys.stderr)
-    except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        print(f"morph: {place}{error.strerror or error}.", file=sys.stderr)
-    except KeyboardInterrupt:
-        return 130
-    return 2
+            sys.stdout.flush()
+        except BrokenPipeError:
+            pass  # the reader of the results has all it wants, as in `| head`; verbs write their files first
+        except UserError as error:
+            log.error("morph: %s", error)
+            return 2
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            log.error("morph: %s%s.", place, error.strerror or error)
+            return 2
+        except KeyboardInterrupt:
+            return 130
+    return status
 
 
 def _dispatch(argv: Sequence[str]) -> int:

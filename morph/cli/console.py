@@ -21,6 +21,10 @@ class _Console(logging.Handler):
         self._next_line = 0.0
 
     def emit(self, record: logging.LogRecord) -> None:
+        with contextlib.suppress(OSError):  # a run outlives the reader of its log
+            self._show(record)
+
+    def _show(self, record: logging.LogRecord) -> None:
         if progress := getattr(record, "progress", None):
             figures = ", ".join(f"{name} {value:.6g}" for name, value in progress.metrics.items())
             (self._draw if sys.stderr.isatty() else self._print)(progress, figures)
@@ -51,6 +55,7 @@ class _Console(logging.Handler):
 
 @contextlib.contextmanager
 def logging_to_stderr() -> Iterator[None]:
+    """Within the block, morph's messages and progress go to standard error, if it can be written."""
     logger, console = logging.getLogger("morph"), _Console()
     level = logger.level
     logger.addHandler(console)
