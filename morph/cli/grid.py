@@ -2,6 +2,7 @@
 
   morph grid --grid=launch/ablations.toml --workdir=runs/ablations --dry_run
   morph grid --grid=launch/ablations.toml --workdir=runs/ablations --small --jobs=2
+  morph grid --grid=launch/ablations.toml --workdir=runs/ablations --rerun=language=german
   morph grid --grid=launch/ablations.toml --workdir=runs/ablations --executor=slurm --slurm=launch/slurm.toml
 
 A grid file is TOML:
@@ -24,7 +25,7 @@ import signal
 import threading
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from morph.cli.flags import parse
@@ -50,6 +51,9 @@ class GridFlags(Settings):
     status: bool = setting(False, "List how each cell stands, and write the report so far.")
     small: bool = setting(False, "Run the grid's [small] form.")
     only: tuple[str, ...] = setting((), "Keep some values of an axis, as in --only=seed=0,1.", repeated=True)
+    rerun: tuple[str, ...] = setting(
+        (), "Delete the cells with these values and run them afresh, as in --rerun=model=ced.", repeated=True
+    )
     set: tuple[str, ...] = setting((), "Change a fixed flag, as in --set=epochs=2.", repeated=True)
     baseline: tuple[str, ...] = setting((), "Test against this, as in --baseline=model=ced.", repeated=True)
     metric: str | None = setting(None, "The metric to test and plot.", choices=METRICS)
@@ -61,12 +65,20 @@ FLAGS = (GridFlags,)
 
 
 def run(flags: GridFlags) -> int:
+    """Does what `flags` ask, and returns the exit status: 1 if a cell has failed."""
+    if flags.rerun and flags.status:
+        raise UserError("--status runs nothing; to see what --rerun would delete, use --dry_run.")
     grid, workdir = spec.read_grid(Path(flags.grid)), Path(flags.workdir).expanduser().absolute()
-    cells = plan(_narrowed(grid, flags), workdir, _verb(grid.verb), _verb("evaluate"))
+    narrowed, verbs = _narrowed(grid, flags), (_verb(grid.verb), _verb("evaluate"))
+    cells, afresh = plan(narrowed, workdir, *verbs), []
+    if flags.rerun:
+        afresh = plan(narrowed.narrowed(_axis_values(flags.rerun, "rerun"), {}), workdir, *verbs)
     design = summary.design(grid, _report_settings(flags))
     cluster = _slurm_settings(grid, flags)
     if flags.dry_run:
-        _list(cells, launching.outcomes(cells))
+        chosen = {cell.result for cell in afresh}
+        found = zip(cells, launching.outcomes(cells), strict=True)
+        _list(cells, [Outcome("rerun") if cell.result in chosen else outcome for cell, outcome in found])
         log.info("%d cell(s), in %d job(s).", len(cells), len(families(cells)))
         return 0
     if flags.status:
@@ -74,6 +86,9 @@ def run(flags: GridFlags) -> int:
     if flags.executor == "slurm":
         slurm.check_available()
     with launching.claimed(workdir, grid.source), _stopping_on_sigterm():
+        if afresh:
+            every = plan(_narrowed(grid, replace(flags, only=())), workdir, *verbs)
+            launching.discard(afresh, every)
         jobs = launching.prepared(cells)
         if flags.executor == "slurm":
             slurm.submit(jobs, workdir, cluster)
@@ -96,11 +111,12 @@ def _narrowed(grid: spec.Grid, flags: GridFlags) -> spec.Grid:
     only, fixed = (
         spec.table(grid.small, name, grid.source) if flags.small else {} for name in ("only", "flags")
     )
-    chosen = {
-        name: ",".join(values).split(",") for name, values in spec.assignments(flags.only, "only").items()
-    }
     changed = {name: v[0] if len(v) == 1 else v for name, v in spec.assignments(flags.set, "set").items()}
-    return grid.narrowed(only | chosen, fixed | changed)
+    return grid.narrowed(only | _axis_values(flags.only, "only"), fixed | changed)
+
+
+def _axis_values(pairs: Sequence[str], flag: str) -> dict[str, list[str]]:
+    return {name: ",".join(values).split(",") for name, values in spec.assignments(pairs, flag).items()}
 
 
 def _report_settings(flags: GridFlags) -> spec.Values:
@@ -125,10 +141,11 @@ def _list(cells: Sequence[Cell], outcomes: Sequence[Outcome]) -> None:
 def _report(workdir: Path, cells: Sequence[Cell], design: summary.Design, *, listing: bool) -> int:
     outcomes = launching.outcomes(cells)
     table = report.write(workdir, cells, outcomes, design) if launching.is_grid(workdir) else ""
-    if listing:
-        _list(cells, outcomes)
-    else:
-        print(table, end="")
+    with contextlib.suppress(BrokenPipeError):  # under `| head` too, the exit status tells of a failed cell
+        if listing:
+            _list(cells, outcomes)
+        elif table:
+            print(table, end="")
     counts = Counter(outcome.status for outcome in outcomes)
     see = f"; see {workdir / 'results.csv'}" if launching.is_grid(workdir) else ""
     log.info("%s%s.", ", ".join(f"{count} {status}" for status, count in counts.items()), see)

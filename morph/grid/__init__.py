@@ -4,10 +4,12 @@ spec      a grid file, and the points that it spans
 cells     a point's flags and folder
 running   one cell's commands, and their record
 identity  when two pieces of work are the same
+locks     who is working on a folder
 launching what is left to do
 local     a pool on this machine
 slurm     an array on a cluster
 summary   means, deviations and significance
 tables    Markdown and LaTeX
-report    the CSV files and the plot
+plots     scores, lines and learning curves
+report    the report's files
 """

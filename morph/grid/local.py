@@ -16,12 +16,14 @@ log = logging.getLogger(__name__)
 
 
 class Slot(NamedTuple):
+    """A job's share of the machine, and the environment variables that keep it there."""
+
     cores: list[int]
     variables: dict[str, str]
 
 
 def slots(jobs: int, cores: Sequence[int], gpus: Sequence[str]) -> list[Slot]:
-    """Divides the machine among `jobs`, which share only if there are more of them than cores or GPUs."""
+    """A slot for each of `jobs`, which share `cores` or `gpus` only if there are too few."""
 
     def slot(job: int) -> Slot:
         own = [cores[i] for i in _share(job, jobs, len(cores))]
@@ -100,7 +102,7 @@ class _Pool:
 
 
 def run(families: list[list[Cell]], jobs: int | None) -> None:
-    """By default, a job for each GPU, or else for each core."""
+    """Runs `families` of cells, `jobs` at a time: by default one for each GPU, or else for each core."""
     cores, gpus = _cores(), _gpus()
     jobs = min(jobs or len(gpus) or len(cores), len(families))
     log.info("Running %d job(s) at a time on %d core(s) and %d GPU(s).", jobs, len(cores), len(gpus))

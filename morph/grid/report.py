@@ -1,32 +1,37 @@
-"""results.csv, summary.csv, the tables and the plot."""
+"""results.csv, summary.csv, the tables and the plots."""
 
 import csv
+import functools
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from morph.atomic import whole_text_file
 from morph.errors import UserError
-from morph.extras import require
-from morph.grid import summary, tables
+from morph.grid import plots, summary, tables
 from morph.grid.cells import Cell
 from morph.grid.running import Outcome
 from morph.grid.spec import Values, names_of, text
 from morph.grid.summary import Design, Row, column, flat, spread
 from morph.metrics import METRICS
 
-_SUMMARIES = ("summary.csv", "results.md", "results.tex", "results.png")
-_MOST_PLOTTED = 200
+_PLOTS = ("results", "results-lines", "results-curves")
+_SUMMARIES = ("summary.csv", "results.md", "results.tex")
 
 log = logging.getLogger(__name__)
 
 
 def write(workdir: Path, cells: Sequence[Cell], outcomes: Sequence[Outcome], design: Design) -> str:
-    """Writes the report, and gives its Markdown table: empty if no cell has been scored."""
+    """Writes into `workdir` the report on `cells` and their `outcomes`, in the rows that `design` gives.
+
+    Returns the Markdown table, which is empty if no cell has been scored.
+    """
     _write_results(workdir, cells, outcomes)
-    for name in _SUMMARIES:  # of an earlier grid, they would contradict results.csv
-        (workdir / name).unlink(missing_ok=True)
+    for name in (*_SUMMARIES, *(f"{plot}.{ending}" for plot in _PLOTS for ending in plots.FORMATS)):
+        (workdir / name).unlink(missing_ok=True)  # of an earlier grid, it would contradict results.csv
     rows = summary.rows(cells, outcomes, design.names)
+    _write_plot(workdir / "results-curves", plots.curves, rows=rows)
     if not (scored := names_of(row.scores for row in rows)):
         return ""
     preferred = ("accuracy" if cells[0].verb == "train" else "boundary", *METRICS)
@@ -34,13 +39,21 @@ def write(workdir: Path, cells: Sequence[Cell], outcomes: Sequence[Outcome], des
     rows = summary.compared(rows, design.baseline, metric)
     write_csv(workdir / "summary.csv", [_summary_record(row, scored) for row in rows])
     table = tables.summary_table(rows, design, metric)
-    (workdir / "results.md").write_text(tables.markdown(table), "utf-8")
-    (workdir / "results.tex").write_text(tables.latex(table), "utf-8")
-    try:
-        plot(rows, column(metric), workdir / "results.png")
-    except UserError as error:
-        log.warning("No plot: %s", error)
+    for name, written in (("results.md", tables.markdown(table)), ("results.tex", tables.latex(table))):
+        with whole_text_file(workdir / name) as file:
+            file.write(written)
+    _write_plot(workdir / "results", plots.scores, rows=rows, column=column(metric))
+    _write_plot(
+        workdir / "results-lines", plots.lines, rows=rows, column=column(metric), numeric=design.numeric
+    )
     return tables.markdown(table)
+
+
+def _write_plot(stem: Path, draw: Callable[..., None], **arguments: Any) -> None:
+    try:
+        plots.save(functools.partial(draw, **arguments), stem)
+    except UserError as error:
+        log.warning("No %s.png: %s", stem.name, error)
 
 
 def _write_results(workdir: Path, cells: Sequence[Cell], outcomes: Sequence[Outcome]) -> None:
@@ -65,6 +78,8 @@ def _summary_record(row: Row, scored: Sequence[str]) -> Values:
 
 
 def write_csv(path: Path, records: Sequence[Values]) -> None:
+    """Writes a line for each of `records` to `path`. A spreadsheet takes no text in it for a formula."""
+
     def cell(value: object) -> str:
         is_formula = not isinstance(value, int | float) and text(value).startswith(tuple("=+-@\t\r"))
         return "'" * is_formula + text(value)
@@ -73,27 +88,3 @@ def write_csv(path: Path, records: Sequence[Values]) -> None:
         writer = csv.DictWriter(file, names_of(records), lineterminator="\n")
         writer.writeheader()
         writer.writerows({name: cell(value) for name, value in record.items()} for record in records)
-
-
-def plot(rows: Sequence[Row], name: str, path: Path) -> None:
-    """Each row's cells as faint dots, under their mean and deviation."""
-    rows = [row for row in rows if name in row.scores]
-    if not 0 < len(rows) <= _MOST_PLOTTED:
-        raise UserError(f"{len(rows)} rows have {name}, and a plot takes 1 to {_MOST_PLOTTED}.")
-    figure = require("matplotlib.figure", "grid").Figure(figsize=(6, 0.5 + 0.3 * len(rows)))
-    axes = figure.subplots()
-    for height, row in enumerate(rows):
-        mean, deviation = spread(row.scores[name])
-        colour = "tab:orange" if row.is_baseline else "tab:blue"
-        axes.plot(row.scores[name], [height] * len(row.scores[name]), ".", color="grey", alpha=0.5)
-        axes.errorbar(mean, height, xerr=deviation, fmt="o", color=colour, capsize=3)
-    labels = [
-        ", ".join(f"{k}={v}" for k, v in r.coordinates.items() if v)[:100] + " †" * r.other_code for r in rows
-    ]
-    axes.set_yticks(range(len(rows)), labels, parse_math=False)
-    keys = ["orange: baseline"] * any(row.is_baseline for row in rows)
-    keys += ["†: another version of the code"] * any(row.other_code for row in rows)
-    axes.set_title("; ".join(keys), loc="right", fontsize="small")
-    axes.set(xlabel=name, ylim=(len(rows) - 0.5, -0.5))
-    axes.grid(alpha=0.3)
-    figure.savefig(path, dpi=150, bbox_inches="tight")

@@ -19,10 +19,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-import filelock
-
 from morph import store
 from morph.atomic import whole_text_file
+from morph.grid import locks
 from morph.grid.cells import Cell
 from morph.grid.identity import code_version
 from morph.grid.spec import text
@@ -31,6 +30,8 @@ Call = Callable[[list[str], IO[bytes], IO[bytes]], int]  # command, stdout, stde
 
 
 class Outcome(NamedTuple):
+    """How a cell stands."""
+
     status: str  # done, failed, running, queued or pending
     error: str = ""
     scores: dict[str, Any] | None = None
@@ -39,6 +40,7 @@ class Outcome(NamedTuple):
 
     @property
     def other_code(self) -> bool:
+        """Whether another version of morph did some of a finished cell's work."""
         return self.status == "done" and self.code != code_version()
 
 
@@ -47,23 +49,32 @@ class _CommandError(Exception):
 
 
 def environment() -> dict[str, str]:
+    """The environment variables of a cell's commands."""
     return os.environ | {"PYTHONUTF8": "1"}  # absl reads a flag file in the locale's encoding
 
 
 def outcome(cell: Cell) -> Outcome:
+    """What the folder of `cell` says of it: its record, or else that it is running or pending."""
     if recorded := _read_json(cell.result):
         return Outcome(**recorded)
-    if (cell.folder / "lock").exists():
-        try:
-            with filelock.FileLock(cell.folder / "lock", blocking=False):
-                pass
-        except filelock.Timeout:
-            return Outcome("running")
-    return Outcome("pending")
+    return Outcome("running" if locks.is_held(cell.folder / "lock") else "pending")
+
+
+def discard(cell: Cell, *, model: bool) -> None:
+    """Deletes the scores and predictions of `cell`; with `model`, all that was ever run in its folder."""
+    if not model:
+        cell.result.unlink(missing_ok=True)
+        cell.predictions.unlink(missing_ok=True)
+        return
+    # Moved away first, so that an interruption leaves no half of a run to resume.
+    with tempfile.TemporaryDirectory(prefix=".discarded-", dir=cell.folder.parents[1]) as discarded:
+        for pattern in ("result.json", "result-*.json", "run", "predictions-*.tsv", "code.txt", "log.txt"):
+            for path in list(cell.folder.glob(pattern)):
+                path.rename(Path(discarded, path.name))
 
 
 def prepare(cell: Cell) -> None:
-    """Gives an unfinished cell its flag file, and forgets an earlier failure."""
+    """Gives the unfinished `cell` its flag file, and forgets an earlier failure."""
     cell.folder.mkdir(parents=True, exist_ok=True)
     cell.result.unlink(missing_ok=True)
     (cell.folder / "job.txt").unlink(missing_ok=True)
@@ -71,8 +82,11 @@ def prepare(cell: Cell) -> None:
 
 
 def run_cell(cell: Cell, call: Call) -> Outcome:
-    """Runs or resumes `cell`, and records how it went. If `call` raises, the cell is left unfinished."""
-    with filelock.FileLock(cell.folder / "lock"):
+    """Runs or resumes `cell`, and records and returns how it went.
+
+    `call` runs each of its commands. If that raises, the cell is left unfinished.
+    """
+    with locks.acquire(cell.folder / "lock", wait=True):
         if recorded := _read_json(cell.result):  # before a requeue
             return Outcome(**recorded)
         start = time.monotonic()

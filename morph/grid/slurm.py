@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import IO, Any
 
+from morph.atomic import whole_text_file
 from morph.errors import UserError
 from morph.extras import require
 from morph.grid.cells import Cell
@@ -33,7 +34,7 @@ log = logging.getLogger(__name__)
 
 
 def parameters(table: Values, source: Path) -> Values:
-    """A [slurm] table, checked, in submitit's terms."""
+    """The [slurm] `table` of the file `source`, checked, as submitit's parameters."""
     check_names(table, _SETTINGS, f"{source}", "a setting of [slurm]")
     for name in ("cpus", "parallelism"):
         if type(table.get(name, 1)) is not int or table.get(name, 1) < 1:
@@ -48,6 +49,9 @@ def parameters(table: Values, source: Path) -> Values:
         "signal_delay_s": min(90, 15 * minutes),
         "job_name": f"morph-{source.stem}",
         "stderr_to_stdout": True,
+        "ntasks_per_node": 1,
+        # From Slurm 22.05, srun does not take this from sbatch, and may hold the task to one core.
+        "srun_args": [f"--cpus-per-task={table['cpus']}"] if "cpus" in table else [],
         "additional_parameters": {"requeue": True},
     }
 
@@ -82,6 +86,7 @@ def _call(command: list[str], stdout: IO[bytes], stderr: IO[bytes]) -> int:
 
 
 def check_available() -> None:
+    """Raises a UserError unless submitit and Slurm's commands are here."""
     require("submitit", "grid")
     if not all(map(shutil.which, ("sbatch", "srun", "squeue"))):
         raise UserError(
@@ -90,6 +95,7 @@ def check_available() -> None:
 
 
 def submit(families: list[list[Cell]], workdir: Path, settings: Values) -> None:
+    """Submits a task for each of `families`, with the `settings` of `parameters` and logs in `workdir`."""
     submitit = require("submitit", "grid")
     executor = submitit.SlurmExecutor(workdir / "slurm", max_num_timeout=_MOST_TIMEOUTS)
     executor.update_parameters(**settings)
@@ -101,16 +107,19 @@ def submit(families: list[list[Cell]], workdir: Path, settings: Values) -> None:
             raise UserError(f"{' '.join(str(error).split())}; check the [slurm] settings.") from error
         for job, family in zip(jobs, array, strict=True):
             for cell in family:
-                (cell.folder / "job.txt").write_text(job.job_id, "utf-8")
+                with whole_text_file(cell.folder / "job.txt") as file:
+                    file.write(job.job_id)
         log.info("Submitted Slurm job %s, with %d task(s).", jobs[0].job_id.split("_")[0], len(jobs))
 
 
 def job_of(cell: Cell) -> str | None:
+    """The id of the Slurm task that `cell` was last submitted in, if any."""
     return (cell.folder / "job.txt").read_text("utf-8") if (cell.folder / "job.txt").exists() else None
 
 
 def live_jobs(cells: Sequence[Cell]) -> set[str]:
-    """Asks squeue, because sacct, which submitit asks, needs an accounting database."""
+    """The ids of the tasks of `cells` that are queued or running."""
+    # From squeue, because sacct, which submitit asks, needs an accounting database.
     if not (ours := set(filter(None, map(job_of, cells)))) or not shutil.which("squeue"):
         return set()
     command = ["squeue", "--noheader", "--all", "--array", "--format=%i", f"--user={getpass.getuser()}"]
@@ -121,7 +130,7 @@ def live_jobs(cells: Sequence[Cell]) -> set[str]:
 
 
 def unfinished(cell: Cell, live: set[str]) -> Outcome:
-    """Of a cell that has no record and is not running."""
+    """The outcome of a `cell` that has no record and is not running, given the ids of the `live` tasks."""
     if not (job := job_of(cell)) or not shutil.which("squeue"):
         return Outcome("pending")
     if job in live:
@@ -131,6 +140,7 @@ def unfinished(cell: Cell, live: set[str]) -> Outcome:
 
 
 def wait(cells: Sequence[Cell]) -> None:
+    """Returns once no task of `cells` is queued or running."""
     log.info("Waiting. The jobs go on if you press Ctrl-C or log out; --status then writes the report.")
     pause, before = 1.0, 0
     while live := live_jobs(cells):

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import logging
+import math
 import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 Coordinates = dict[str, str]
 
+_REPEATS = ("seed", "split", "fold")
+
 log = logging.getLogger(__name__)
 
 
@@ -31,12 +34,15 @@ class Design(NamedTuple):
     over: list[str]  # those averaged over
     baseline: Coordinates
     metric: str | None
+    numeric: dict[str, list[str]]  # each axis of numbers, with the names that change along it
 
 
 class Row(NamedTuple):
+    """One setting, and the cells that repeat it."""
+
     coordinates: Coordinates
-    done: list[Cell]
-    total: int
+    cells: list[Cell]
+    done: list[Cell]  # those that have scores
     scores: dict[str, list[float]]  # by column, a figure for each finished cell
     other_code: bool
     is_baseline: bool = False
@@ -44,10 +50,10 @@ class Row(NamedTuple):
 
 
 def design(grid: Grid, overrides: Values) -> Design:
-    """Checks the grid's [report] table."""
+    """The design that the [report] table of `grid` asks for, after `overrides`, checked."""
     report, place = grid.report | overrides, f"{grid.source}"
     check_names(report, ("over", "baseline", "metric"), place, "a setting of [report]")
-    over = listed(report.get("over", [name for name in ("seed", "split", "fold") if name in grid.names]))
+    over = listed(report.get("over", [name for name in _REPEATS if name in grid.names]))
     check_names(map(text, over), grid.names, place, "an axis to average over")
     names = [name for axis in grid.axes for name in _shown(axis, grid, over) if name not in over]
     baseline = {name: text(value) for name, value in table(report, "baseline", grid.source).items()}
@@ -56,7 +62,26 @@ def design(grid: Grid, overrides: Values) -> Design:
         steps = [text(step.get(name)) for axis in grid.axes if name in names_of(axis) for step in axis]
         check_names([value], steps, place, f"a value of {name}")
     check_names([text(report.get("metric", METRICS[0]))], METRICS, place, "a metric")
-    return Design(names, over, baseline, report.get("metric"))
+    return Design(names, over, baseline, report.get("metric"), _numeric(grid, names))
+
+
+def _numeric(grid: Grid, shown: Sequence[str]) -> dict[str, list[str]]:
+    """A seed's number is only a name, so it does not count."""
+    found = {}
+    for axis in grid.axes:
+        for name in names_of(axis):
+            values = {_number(step.get(name)) for step in axis}
+            if name in shown and name not in _REPEATS and len(values) == len(axis) > 1 and None not in values:
+                found[name] = names_of(axis)
+                break
+    return found
+
+
+def _number(value: Any) -> float | None:
+    try:
+        return number if math.isfinite(number := float(text(value))) else None
+    except ValueError:
+        return None
 
 
 def _shown(axis: Axis, grid: Grid, over: Sequence[str]) -> list[str]:
@@ -67,7 +92,7 @@ def _shown(axis: Axis, grid: Grid, over: Sequence[str]) -> list[str]:
 
 
 def flat(scores: Mapping[str, Any] | None, prefix: str = "") -> dict[str, float]:
-    """{"boundary": {"f": x}} gives {"boundary_f": x}."""
+    """Nested `scores` as columns that start with `prefix`: {"boundary": {"f": x}} is {"boundary_f": x}."""
     columns: dict[str, float] = {}
     for name, score in (scores or {}).items():
         if isinstance(score, dict):
@@ -78,15 +103,17 @@ def flat(scores: Mapping[str, Any] | None, prefix: str = "") -> dict[str, float]
 
 
 def column(metric: str) -> str:
+    """The name of the column that holds the main figure of `metric`."""
     return metric if metric == "accuracy" else f"{metric}_f"
 
 
 def spread(figures: Sequence[float]) -> tuple[float, float | None]:
-    """The mean and the sample standard deviation."""
+    """The mean of `figures`, and their sample standard deviation if there are several."""
     return statistics.fmean(figures), statistics.stdev(figures) if len(figures) > 1 else None
 
 
 def rows(cells: Sequence[Cell], outcomes: Sequence[Outcome], names: Sequence[str]) -> list[Row]:
+    """Gathers `cells` and their `outcomes` into a row for each setting of the axes `names`."""
     groups: dict[tuple[str, ...], dict[Any, tuple[Cell, Outcome]]] = defaultdict(dict)
     for cell, outcome in zip(cells, outcomes, strict=True):
         groups[tuple(text(cell.point.get(name)) for name in names)][cell.result] = cell, outcome
@@ -99,11 +126,15 @@ def _row(coordinates: Coordinates, members: list[tuple[Cell, Outcome]]) -> Row:
         for name, figure in flat(outcome.scores).items():
             scores[name].append(figure)
     done = [cell for cell, outcome in members if outcome.scores]
-    return Row(coordinates, done, len(members), dict(scores), any(o.other_code for _, o in members))
+    cells, outcomes = zip(*members, strict=True)
+    return Row(coordinates, list(cells), done, dict(scores), any(o.other_code for o in outcomes))
 
 
 def compared(rows: Sequence[Row], baseline: Coordinates, metric: str) -> list[Row]:
-    """Tests each row against the baseline that agrees with it on the other axes, or the only one."""
+    """Returns `rows`, each tested in `metric` against a row that has the values `baseline`.
+
+    That is the one that agrees with it on the other axes, or the only one.
+    """
     bases = [row for row in rows if baseline and baseline.items() <= row.coordinates.items()]
     by_place = {tuple(base.coordinates.values()): base for base in bases}
     tallies = functools.cache(lambda place: _tallies(by_place[place].done, metric))

@@ -1,7 +1,8 @@
 """The summary as Markdown and LaTeX. Whatever the user named stays text in both."""
 
 import re
-from collections.abc import Callable, Sequence
+import textwrap
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from morph.grid.spec import names_of
@@ -16,23 +17,31 @@ _LATEX = {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    '"': r"\texttt{\char34}",
     "±": r"$\pm$",
     "†": r"\dag{}",
 }
+_WORDS = {"f": "F", "lm": "LM", "emma": "EMMA"}
+_SYMBOLS = ("n", "p")
 
 
 class Table(NamedTuple):
+    """Plain text, which each format escapes in its own way."""
+
     lines: list[list[str]]  # the first is the header
     labels: int  # how many columns, from the left, are not figures
     notes: list[str]
 
 
 def summary_table(rows: Sequence[Row], design: Design, metric: str) -> Table:
+    """A line for each of `rows`: its place on the axes of `design`, its scores, and its test in `metric`."""
     columns = [name for name in names_of(row.scores for row in rows) if name.endswith(("accuracy", "_f"))]
     tested = any(row.comparison for row in rows)
     lines = [[*design.names, "n", *columns, *["difference", "95% interval", "p"] * tested]]
     for row in rows:
-        count = f"{len(row.done)}{f' of {row.total}' * (len(row.done) < row.total)}{' †' * row.other_code}"
+        done, total = len(row.done), len(row.cells)
+        count = f"{done}{f' of {total}' * (done < total)}{' †' * row.other_code}"
         figures = [_figure(row.scores.get(name, [])) for name in columns]
         lines.append([*row.coordinates.values(), count, *figures, *_test(row) * tested])
     averaged = any(len(row.done) > 1 for row in rows)
@@ -58,11 +67,21 @@ def _test(row: Row) -> list[str]:
     return [f"{difference:+.3f}", f"{low:+.3f} to {high:+.3f}", f"{p:.4f}"]
 
 
+def heading(name: str) -> str:
+    """The `name` of a column or flag in words: "lm_order" gives "LM order"."""
+    words = " ".join(_WORDS.get(word, word) for word in name.split("_")).replace("eld out", "eld-out")
+    return words[:1].upper() + words[1:]
+
+
 def markdown(table: Table) -> str:
+    """The text of `table` in Markdown, with the headers that summary.csv has."""
+
     def escaped(cell: str) -> str:  # an underscore inside a word is plain already
         return re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", cell)
 
-    header, *body = _aligned(table, escaped)
+    header, *body = _aligned(
+        [[escaped(_one_line(cell)) for cell in line] for line in table.lines], table.labels
+    )
     rule = [
         "-" * len(cell) if i < table.labels else ":".rjust(len(cell), "-") for i, cell in enumerate(header)
     ]
@@ -71,18 +90,38 @@ def markdown(table: Table) -> str:
 
 
 def latex(table: Table) -> str:
-    aligned = _aligned(table, lambda cell: cell.translate(str.maketrans(_LATEX)))
-    header, *body = (" & ".join(cells) + r" \\" for cells in aligned)
-    alignment = ("l" * table.labels).ljust(len(table.lines[0]), "r")
-    notes = [f"% {note}" for note in ("Needs \\usepackage{booktabs}.", *table.notes)]
-    rules = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule", *body, r"\bottomrule"]
+    """The text of `table` as a LaTeX tabular, with headers in words, and its notes as comments."""
+    names, *body = table.lines
+    lines = [[f"${name}$" if name in _SYMBOLS else _latex_heading(name) for name in names]]
+    for line in body:
+        figures = [re.sub(r"[+-](?=\d)", r"$\g<0>$", _latex_text(cell)) for cell in line[table.labels :]]
+        lines.append([*map(_latex_text, line[: table.labels]), *figures])
+    header, *rows = (" & ".join(cells) + r" \\" for cells in _aligned(lines, table.labels))
+    alignment = ("l" * table.labels).ljust(len(names), "r")
+    notes = [f"% {_one_line(note)}" for note in ("Needs \\usepackage{booktabs}.", *table.notes)]
+    rules = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
     return "\n".join([*notes, *rules, r"\end{tabular}"]) + "\n"
 
 
-def _aligned(table: Table, escaped: Callable[[str], str]) -> list[list[str]]:
-    lines = [[escaped(" ".join(cell.split())) for cell in line] for line in table.lines]
+def _latex_heading(name: str) -> str:
+    """A long one takes two lines, or it would be far wider than the figures under it."""
+    lines = [_latex_text(line) for line in textwrap.wrap(heading(name), 17, break_long_words=False)]
+    stacked = r"\\".join(lines)
+    return rf"\begin{{tabular}}[b]{{@{{}}c@{{}}}}{stacked}\end{{tabular}}" if len(lines) > 1 else stacked
+
+
+def _latex_text(cell: str) -> str:
+    escaped = _one_line(cell).translate(str.maketrans(_LATEX))
+    return re.sub(r"([-',])(?=\1)", r"\1{}", escaped)  # doubled, they would join into a dash or a quote
+
+
+def _one_line(cell: str) -> str:
+    return " ".join(cell.split())
+
+
+def _aligned(lines: list[list[str]], labels: int) -> list[list[str]]:
     widths = [max(3, *map(len, cells)) for cells in zip(*lines, strict=True)]
     return [
-        [cell.ljust(widths[i]) if i < table.labels else cell.rjust(widths[i]) for i, cell in enumerate(line)]
+        [cell.ljust(widths[i]) if i < labels else cell.rjust(widths[i]) for i, cell in enumerate(line)]
         for line in lines
     ]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from morph.grid import cells, report
+from morph.grid import cells, plots
 
 
 class Lab:
@@ -47,5 +47,5 @@ def real_lab(tmp_path, monkeypatch, morph_command):
 @pytest.fixture
 def lab(real_lab, monkeypatch):
     monkeypatch.setattr(cells, "PROGRAM", Lab.program)
-    monkeypatch.setattr(report, "plot", lambda *_: None)
+    monkeypatch.setattr(plots, "save", lambda *_: None)
     return real_lab

@@ -34,6 +34,9 @@ def learn(flagfile):
         (run / "checkpoints").mkdir()
     (run / "model" / "1").mkdir(parents=True, exist_ok=True)
     (run / "run.json").write_text(json.dumps({"format": 1, "settings": {}}))
+    steps = range(1, int(flags.get("epochs", 0)) + 1)
+    records = [{"stage": "network", "step": n, "loss": 6 / n + int(flags.get("seed", 0))} for n in steps]
+    (run / "metrics.jsonl").write_text("".join(f"{json.dumps(record)}\n" for record in records))
     (run / "flags.json").write_text(json.dumps(flags))
     cores = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
     seen = {"cores": cores, "gpus": os.environ.get("CUDA_VISIBLE_DEVICES"), "resumed": resumed}

@@ -34,7 +34,8 @@ def test_a_grid_trains_reuses_scores_and_plots(real_lab, monkeypatch):
     assert "balked" in Path("asked").read_text().split()
     scores = morph.evaluate(morph.read("test.tsv"), morph.read(next(second.glob("predictions-*"))))
     assert float(real_lab.rows()[1]["morpheme_f"]) == scores["morpheme"]["f"]
-    assert Path("out/results.png").exists()
+    assert Path("out/results.png").read_bytes().startswith(b"\x89PNG")
+    assert Path("out/results.pdf").read_bytes().startswith(b"%PDF")
 
 
 @pytest.mark.parametrize(

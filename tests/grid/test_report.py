@@ -5,7 +5,6 @@ import pytest
 from scipy.stats import binom
 
 from morph.grid import report, tables
-from morph.grid.summary import Row
 
 GOLD = '[evaluate]\ngold = "test.tsv"\nmetrics = ["accuracy", "boundary"]\n'
 
@@ -56,6 +55,11 @@ def test_names_stay_text(tmp_path):
     assert r"{[}a\textbar{}b] \textless{}i\textgreater{} 50\% \_x\_ \textbackslash{} &" in tables.latex(table)
     report.write_csv(tmp_path / "a.csv", [{"name": "=1+1", "difference": -0.5}])
     assert (tmp_path / "a.csv").read_text() == "name,difference\n'=1+1,-0.5\n"
-    row = Row({"name": r"$\nosuch$"}, [], 2, {"accuracy": [0.5, 0.6]}, False)
-    report.plot([row], "accuracy", tmp_path / "a.png")
-    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_latex_has_headers_in_words_and_true_minus_signs():
+    names = ["lm_order", "my_%", "n", "emma_f", "difference", "p"]
+    written = tables.latex(tables.Table([names, ["-1", "a--b", "2", "0.5", "-0.1 to +0.2", "0.3"]], 2, []))
+    header, line = ([cell.strip(" \\") for cell in row.split("&")] for row in written.split("\n")[3:6:2])
+    assert header == ["LM order", r"My \%", "$n$", "EMMA F", "Difference", "$p$"]
+    assert line == ["-1", "a-{}-b", "2", "0.5", "$-$0.1 to $+$0.2", "0.3"]

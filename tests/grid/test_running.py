@@ -70,6 +70,46 @@ def test_failures_are_recorded_and_tried_again_while_the_others_go_on(lab):
     assert len(lab.calls()) == 3
 
 
+def test_rerun_starts_the_chosen_cells_afresh_and_touches_nothing_else(lab):
+    lab.write("[grid]\nseed = [0, 1]\nepochs = [1, 2]").run()
+    notes = Path("out", lab.rows()[3]["folder"], "notes.txt")
+    notes.write_text("mine")
+    lab.calls()
+    chosen = ["--rerun=seed=1", "--rerun=epochs=2"]
+    listed = lab.run(*chosen, "--dry_run")[1].splitlines()
+    assert [line.split()[0] for line in listed] == ["done", "done", "done", "rerun"]
+    for mistake in (["--rerun=seed=1,7"], ["--rerun=sead=1"], ["--rerun=seed"], [*chosen, "--status"]):
+        assert lab.run(*mistake)[0] == 2
+    assert lab.run()[0] == 0
+    assert lab.calls() == []
+    assert lab.run(*chosen)[0] == 0
+    assert [(call["seed"], call["epochs"], call["resumed"]) for call in lab.calls()] == [("1", "2", False)]
+    assert [row["status"] for row in lab.rows()] == ["done"] * 4
+    assert notes.read_text() == "mine"
+
+
+def test_rerunning_a_gold_keeps_the_model_that_another_gold_scores(lab):
+    Path("dev.tsv").write_text("walked\twalk ed\n")
+    lab.write('[grid]\ngold = ["test.tsv", "dev.tsv"]\n[evaluate]\nmetrics = "accuracy"').run()
+    lab.calls()
+    lab.run("--rerun=gold=dev.tsv", "--only=gold=dev.tsv")
+    lab.run()
+    assert [call["resumed"] for call in lab.calls()] == [True]
+    assert [row["accuracy"] for row in lab.rows()] == ["0.6", "1.0"]
+
+
+def test_a_rerun_cell_trains_only_a_network_that_was_its_own(lab, monkeypatch):
+    lab.write("[grid]\nbeam = [1, 2]").run()
+    lab.calls()
+    monkeypatch.setattr(running, "code_version", lambda: "9.9")
+    lab.run("--rerun=beam=2")
+    assert ["network_from" in call for call in lab.calls()] == [True]
+    assert [row["other_code"] for row in lab.rows()] == ["true", "true"]
+    lab.run("--rerun=beam=1,2")
+    assert ["network_from" in call for call in lab.calls()] == [False, True]
+    assert [row["other_code"] for row in lab.rows()] == ["false", "false"]
+
+
 def trained_and_reused(lab):
     calls = lab.calls()
     return [c for c in calls if "network_from" not in c], [c for c in calls if "network_from" in c]

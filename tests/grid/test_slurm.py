@@ -9,7 +9,7 @@ import pytest
 COMMANDS = {
     "sbatch": 'cp "$1" batch.sh; echo 7_0 7_1 > queue; echo x >> submissions; echo Submitted batch job 7',
     "squeue": "cat queue",
-    "srun": 'shift 3; exec "$@"',
+    "srun": 'while [ ! -x "$1" ]; do echo "$1" >> srun.txt; shift; done; exec "$@"',
 }
 GRID = """
 [grid]
@@ -19,6 +19,7 @@ beam = [1, 2]
 partition = "long"
 time = "1-02:00:00"
 memory = 1.5
+cpus = 3
 parallelism = 1
 setup = ["export CUDA_VISIBLE_DEVICES=6"]
 """
@@ -39,16 +40,24 @@ def test_an_array_has_a_task_for_each_network_and_is_submitted_once(cluster):
     assert cluster.run(*SUBMIT)[0] == cluster.run(*SUBMIT)[0] == 0
     assert Path("submissions").read_text() == "x\n"
     assert [row["status"] for row in cluster.rows()] == ["queued"] * 4
-    for flag in ("array=0-1%1", "partition=long", "time=1560", "mem=1536M", "requeue"):
+    for flag in ("array=0-1%1", "partition=long", "time=1560", "mem=1536M", "cpus-per-task=3", "requeue"):
         assert f"#SBATCH --{flag}\n" in Path("batch.sh").read_text()
 
     task = {"SLURM_JOB_ID": "8", "SLURM_ARRAY_JOB_ID": "7", "SLURM_ARRAY_TASK_ID": "0"}
     subprocess.run(["bash", "batch.sh"], env=os.environ | task, check=True)
     assert [(call["gpus"], "network_from" in call) for call in cluster.calls()] == [("6", False), ("6", True)]
+    assert "--cpus-per-task=3" in Path("srun.txt").read_text().split()
     Path("queue").write_text("")  # the other task vanishes, as when its node runs out of memory
     assert cluster.run("--status")[0] == 1
     assert [row["status"] for row in cluster.rows()] == ["done", "done", "failed", "failed"]
     assert "Slurm job 7_1 ended" in cluster.rows()[2]["error"]
+
+
+def test_a_queued_cell_is_not_rerun(cluster):
+    cluster.run(*SUBMIT)
+    status, _, err = cluster.run(*SUBMIT, "--rerun=seed=1")
+    assert (status, "seed=1 beam=1 is queued" in err) == (2, True)
+    assert Path("submissions").read_text() == "x\n"
 
 
 def test_a_refusal_by_slurm_is_one_line(cluster):
