@@ -28,6 +28,8 @@ _WIDTH, _GAP = 4.8, 0.95  # inches, of a panel and between two
 _COLOURS = [f"C{index}" for index in range(10)]
 _DASHES = ("-", "--", ":", "-.", (0, (6, 1, 1, 1, 1, 1)), (0, (8, 4)))
 _STYLES = [{"linestyle": dash, "color": colour} for dash, colour in itertools.product(_DASHES, _COLOURS)]
+_UNNAMED = "default"  # the label of a setting that gives no axis a value
+_OTHER_CODE = "†: another version of the code"
 _LOGARITHMIC = 10  # an axis whose values span more than this factor
 _SETTINGS = {
     "text.parse_math": False,  # a dollar sign in a user's label is a dollar sign
@@ -42,10 +44,10 @@ _SETTINGS = {
 log = logging.getLogger(__name__)
 
 
-def save(draw: Callable[["Figure"], None], stem: Path) -> list[Path]:
+def save(draw: Callable[["Figure"], None], stem: Path) -> None:
     """Has `draw` fill a figure, and writes it as `stem` with each format's ending.
 
-    Returns the files written, which are none if `draw` found nothing to show.
+    Nothing is written if `draw` found nothing to show.
     """
     with require("matplotlib", "grid").rc_context(_SETTINGS), warnings.catch_warnings(record=True) as said:
         figure = require("matplotlib.figure", "grid").Figure(layout="none")
@@ -56,7 +58,6 @@ def save(draw: Callable[["Figure"], None], stem: Path) -> list[Path]:
                 figure.savefig(file, format=path.suffix[1:], dpi=150, bbox_inches="tight")
     if any("missing from" in str(warning.message) for warning in said):
         log.warning("%s: the font lacks some letters; set font.family in a matplotlibrc file.", paths[0])
-    return paths
 
 
 def scores(figure: "Figure", rows: Sequence[Row], column: str) -> None:
@@ -72,7 +73,7 @@ def scores(figure: "Figure", rows: Sequence[Row], column: str) -> None:
         axes.errorbar(mean, height, xerr=deviation, fmt="o", color=colour, capsize=3)
     axes.set_yticks(range(len(rows)), [_label(row.coordinates, row.other_code) for row in rows])
     keys = ["orange: baseline"] * any(row.is_baseline for row in rows)
-    keys += ["†: another version of the code"] * any(row.other_code for row in rows)
+    keys += [_OTHER_CODE] * any(row.other_code for row in rows)
     axes.set_title("; ".join(keys), loc="right", fontsize="small")
     axes.set(xlabel=heading(column), ylim=(len(rows) - 0.5, -0.5))
 
@@ -158,9 +159,11 @@ def _mark_values(axes: "Axes", values: Sequence[float]) -> None:
 
 def _add_legend(axes: "Axes", entries: Sequence[tuple[Any, str]]) -> None:
     """Beside the panel, where it hides no line. Saving widens the picture to hold it."""
-    if len(entries) > 1:
-        handles, labels = zip(*entries, strict=True)
+    handles, labels = zip(*entries, strict=True)
+    if labels != (_UNNAMED,):
         placing: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1.02, 1), "borderaxespad": 0}
+        if any(label.endswith("†") for label in labels):
+            placing |= {"title": _OTHER_CODE, "title_fontsize": "small"}
         axes.legend(
             handles, labels, ncols=math.ceil(len(entries) / 15), fontsize="small", handlelength=3, **placing
         )
@@ -168,4 +171,4 @@ def _add_legend(axes: "Axes", entries: Sequence[tuple[Any, str]]) -> None:
 
 def _label(coordinates: Coordinates, other_code: bool) -> str:
     given = ", ".join(f"{name}={value}" for name, value in coordinates.items() if value)
-    return " ".join((given or "default").split())[:100] + " †" * other_code
+    return " ".join((given or _UNNAMED).split())[:100] + " †" * other_code

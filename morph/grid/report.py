@@ -3,9 +3,9 @@
 import csv
 import functools
 import logging
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from morph.atomic import whole_text_file
 from morph.errors import UserError
@@ -31,8 +31,9 @@ def write(workdir: Path, cells: Sequence[Cell], outcomes: Sequence[Outcome], des
     for name in (*_SUMMARIES, *(f"{plot}.{ending}" for plot in _PLOTS for ending in plots.FORMATS)):
         (workdir / name).unlink(missing_ok=True)  # of an earlier grid, it would contradict results.csv
     rows = summary.rows(cells, outcomes, design.names)
-    _write_plot(workdir / "results-curves", plots.curves, rows=rows)
+    curves = {"results-curves": functools.partial(plots.curves, rows=rows)}
     if not (scored := names_of(row.scores for row in rows)):
+        _write_plots(workdir, curves)
         return ""
     preferred = ("accuracy" if cells[0].verb == "train" else "boundary", *METRICS)
     metric = design.metric or next(name for name in preferred if column(name) in scored)
@@ -42,18 +43,21 @@ def write(workdir: Path, cells: Sequence[Cell], outcomes: Sequence[Outcome], des
     for name, written in (("results.md", tables.markdown(table)), ("results.tex", tables.latex(table))):
         with whole_text_file(workdir / name) as file:
             file.write(written)
-    _write_plot(workdir / "results", plots.scores, rows=rows, column=column(metric))
-    _write_plot(
-        workdir / "results-lines", plots.lines, rows=rows, column=column(metric), numeric=design.numeric
-    )
+    scores = functools.partial(plots.scores, rows=rows, column=column(metric))
+    lines = functools.partial(plots.lines, rows=rows, column=column(metric), numeric=design.numeric)
+    _write_plots(workdir, {"results": scores, "results-lines": lines, **curves})
     return tables.markdown(table)
 
 
-def _write_plot(stem: Path, draw: Callable[..., None], **arguments: Any) -> None:
-    try:
-        plots.save(functools.partial(draw, **arguments), stem)
-    except UserError as error:
-        log.warning("No %s.png: %s", stem.name, error)
+def _write_plots(workdir: Path, drawings: Mapping[str, Callable[..., None]]) -> None:
+    missing = defaultdict(list)
+    for name, draw in drawings.items():
+        try:
+            plots.save(draw, workdir / name)
+        except UserError as error:
+            missing[str(error)].append(f"{name}.png")
+    for cause, names in missing.items():
+        log.warning("No %s: %s", " or ".join(names), cause)
 
 
 def _write_results(workdir: Path, cells: Sequence[Cell], outcomes: Sequence[Outcome]) -> None:

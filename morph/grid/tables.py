@@ -69,7 +69,7 @@ def _test(row: Row) -> list[str]:
 
 def heading(name: str) -> str:
     """The `name` of a column or flag in words: "lm_order" gives "LM order"."""
-    words = " ".join(_WORDS.get(word, word) for word in name.split("_")).replace("eld out", "eld-out")
+    words = " ".join(_WORDS.get(word, word) for word in name.replace("held_out", "held-out").split("_"))
     return words[:1].upper() + words[1:]
 
 
@@ -92,22 +92,24 @@ def markdown(table: Table) -> str:
 def latex(table: Table) -> str:
     """The text of `table` as a LaTeX tabular, with headers in words, and its notes as comments."""
     names, *body = table.lines
-    lines = [[f"${name}$" if name in _SYMBOLS else _latex_heading(name) for name in names]]
+    alignment = ("l" * table.labels).ljust(len(names), "r")
+    lines = [list(map(_latex_heading, names, alignment))]
     for line in body:
         figures = [re.sub(r"[+-](?=\d)", r"$\g<0>$", _latex_text(cell)) for cell in line[table.labels :]]
         lines.append([*map(_latex_text, line[: table.labels]), *figures])
     header, *rows = (" & ".join(cells) + r" \\" for cells in _aligned(lines, table.labels))
-    alignment = ("l" * table.labels).ljust(len(names), "r")
     notes = [f"% {_one_line(note)}" for note in ("Needs \\usepackage{booktabs}.", *table.notes)]
     rules = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
     return "\n".join([*notes, *rules, r"\end{tabular}"]) + "\n"
 
 
-def _latex_heading(name: str) -> str:
+def _latex_heading(name: str, side: str) -> str:
     """A long one takes two lines, or it would be far wider than the figures under it."""
+    if name in _SYMBOLS:
+        return f"${name}$"
     lines = [_latex_text(line) for line in textwrap.wrap(heading(name), 17, break_long_words=False)]
     stacked = r"\\".join(lines)
-    return rf"\begin{{tabular}}[b]{{@{{}}c@{{}}}}{stacked}\end{{tabular}}" if len(lines) > 1 else stacked
+    return rf"\begin{{tabular}}[b]{{@{{}}{side}@{{}}}}{stacked}\end{{tabular}}" if len(lines) > 1 else stacked
 
 
 def _latex_text(cell: str) -> str:

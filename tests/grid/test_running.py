@@ -70,6 +70,16 @@ def test_failures_are_recorded_and_tried_again_while_the_others_go_on(lab):
     assert len(lab.calls()) == 3
 
 
+def test_the_status_tells_of_a_failure_though_nobody_reads_the_list(lab, monkeypatch):
+    def unread(_):
+        raise BrokenPipeError
+
+    lab.write("", flags='data = "absent.tsv"').run()
+    with monkeypatch.context() as patch:
+        patch.setattr(sys.stdout, "write", unread)
+        assert lab.run("--status")[0] == 1
+
+
 def test_rerun_starts_the_chosen_cells_afresh_and_touches_nothing_else(lab):
     lab.write("[grid]\nseed = [0, 1]\nepochs = [1, 2]").run()
     notes = Path("out", lab.rows()[3]["folder"], "notes.txt")
