@@ -58,10 +58,10 @@ def test_the_plot_shows_only_what_has_a_score(tmp_path):
 def test_each_sample_is_read_whole_in_its_own_format(name, tmp_path):
     analyses = [a for a in generated_sample(90) if "".join(a.morphs) == a.word][:50]
     corpus = morph.read(WRITERS[name](tmp_path, analyses))
-    assert corpus.format == {"gzip": "table", "csv": "table", "cldf": "table"}.get(name, name)
+    assert corpus.format == ("table" if name in ("gzip", "csv", "morphochallenge", "ukwabelana") else name)
     assert list(corpus.words) == [analysis.word for analysis in analyses]
     assert name not in ANALYSED or [len(a.morphs) for a in corpus] == [len(a.morphs) for a in analyses]
-    assert set(FORMATS) - WRITERS.keys() == {"auto"}
+    assert FORMATS.keys() <= WRITERS.keys()
 
 
 def test_generated_words_are_distinct_and_keep_their_spelling_changes():

@@ -8,6 +8,7 @@ from xml.sax.saxutils import escape
 
 from morph import Analysis
 
+_ENTRY = "<entry><lexical-unit><form><text>{}</text></form></lexical-unit></entry>"
 Writer = Callable[[Path, Sequence[Analysis]], Path]  # is given a folder, and gives what to read
 
 
@@ -49,6 +50,26 @@ def _cldf(folder: Path, analyses: Sequence[Analysis]) -> Path:
     return folder
 
 
+def _conllu(*sentence: Analysis) -> str:
+    return "".join(
+        f"{n}\t{a.word}\t_\tX\t_\t_\t0\tdep\t_\tMSeg={'-'.join(a.morphs)}\n"
+        for n, a in enumerate(sentence, 1)
+    )
+
+
+def _elan(folder: Path, analyses: Sequence[Analysis]) -> Path:
+    import pympi
+
+    eaf = pympi.Eaf()
+    eaf.add_tier("tx")
+    eaf.add_tier("mb", parent="tx")
+    for start in range(0, len(analyses), 10):
+        for tier, line in zip(("tx", "mb"), _tiers(analyses[start : start + 10]), strict=True):
+            eaf.add_annotation(tier, start, start + 10, line)
+    eaf.to_file(folder / "sample.eaf")
+    return folder / "sample.eaf"
+
+
 def _xlsx(folder: Path, analyses: Sequence[Analysis]) -> Path:
     import openpyxl
 
@@ -74,7 +95,9 @@ ANALYSED: dict[str, Writer] = {
     "toolbox": _lines(lambda *sentence: "\\tx {}\n\\mb {}\n".format(*_tiers(sentence)), words=10),
     "flextext": _lines(_phrase, "<document>", "</document>", words=10),
     "cldf": _cldf,
-    "labels": _tagged("_N"),
+    "conllu": _lines(_conllu, words=10),
+    "elan": _elan,
+    "labels": _lines(lambda a: f"{a.word}\t{a.morphs[0]}_N" + " +PL" * len(a.morphs[1:])),
     "morphochallenge": _tagged(":N"),
     "chipmunk": _tagged(":ROOT"),
     "ukwabelana": _tagged("<nr>", between=""),
@@ -83,5 +106,6 @@ ANALYSED: dict[str, Writer] = {
 WRITERS = ANALYSED | {
     "words": _lines(lambda a: f"{len(a.word)} {a.word}"),
     "text": _lines(lambda *sentence: f"{_tiers(sentence)[0]}.", words=10),
+    "lift": _lines(lambda a: _ENTRY.format(escape(a.word)), "<lift>", "</lift>"),
     "hunspell": _lines(lambda a: f"{a.word}/AB", "1\n"),
 }

@@ -71,7 +71,9 @@ class WordDefinition:
         """Learns from the counts of a text's pieces between spaces: what is common in words is a letter."""
         odd: Counter[str] = Counter()
         for chunk in filter(_OTHER.search, itertools.filterfalse(str.isalpha, chunks)):
-            odd[_NO_WORD.sub(" ", INVISIBLE.sub("", chunk)).strip()] += chunks[chunk]
+            # Most are a word and one mark, and then any word will do.
+            shape = f"a{chunk[-1]}" if chunk[:-1].isalpha() else _NO_WORD.sub(" ", chunk).strip()
+            odd[identity(shape)] += chunks[chunk]
         before, between, after = _places(odd)
         alone = sum(count for chunk, count in odd.items() if chunk[:1].isdigit())
         between["0"] += after.pop("0", 0)  # a tone is written after its syllable

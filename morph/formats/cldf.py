@@ -71,7 +71,8 @@ def _lines(path: Path, file: File) -> Iterator[tiers.Line]:
     )
     for _, number, row in examples.iterdicts(with_metadata=True, fname=path.parent / described["url"]):
         cells: dict[str, Any] = {field: _text(row.get(name), field) for field, name in names.items()}
-        yield tiers.Line(number=number, **cells | {"text": _text(row[names["text"]], "text")})
+        cells["text"] = _text(row[names["text"]], "text")  # the one column that must be there
+        yield tiers.Line(number=number, **cells)
 
 
 def _names(described: dict[str, Any]) -> dict[str, str]:

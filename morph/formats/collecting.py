@@ -26,7 +26,10 @@ class Collected(NamedTuple):
 
 
 def document(reading: Reading, name: str) -> Document:
-    entries = [Token(entry) if isinstance(entry, str) else entry for entry in reading.entries]
+    entries = [
+        Token(e) if isinstance(e, str) else Token(e.word, e) if isinstance(e, Analysis) else e
+        for e in reading.entries
+    ]
     definition = WordDefinition.of_text(
         Counter(c for e in entries if isinstance(e, Text) for c in e.text.split())
     )
@@ -65,6 +68,8 @@ def collect(reading: Reading, name: str) -> Collected:
     for entry in reading.entries:
         if isinstance(entry, str):
             count(entry, 1)
+        elif isinstance(entry, Analysis):
+            analyses.append(entry)
         elif isinstance(entry, Token) and entry.analysis:
             analyses.append(entry.analysis)
         elif isinstance(entry, Token) and entry.role in ("", "stem"):
@@ -102,8 +107,10 @@ def _words(listed: dict[str, int], chunks: Mapping[str, int]) -> tuple[dict[str,
     runs = WordDefinition.of_text(chunks).runs
     for chunk, count in chunks.items():
         for _, run, is_word in runs(chunk):
-            found += [(run, count)] * is_word
-            no_words += count * (not is_word)
+            if is_word:
+                found.append((run, count))
+            else:
+                no_words += count
     if not found and _is_composed("\n".join(listed)):
         return listed, no_words
     words: dict[str, int] = {}

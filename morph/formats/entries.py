@@ -93,8 +93,8 @@ class Correction(NamedTuple):
     right: Analysis
 
 
-# A token by itself is a sentence of one word, and so is a bare string. An empty one is a blank line.
-Entry = Sentence | Token | str | Text | LeftOut | Row | Correction
+# A token by itself is a sentence of one word, and so is a bare word or analysis. "" is a blank line.
+Entry = Sentence | Token | Analysis | str | Text | LeftOut | Row | Correction
 
 
 class Reading(NamedTuple):

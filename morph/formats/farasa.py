@@ -3,7 +3,6 @@
 import re
 
 from morph.data.analysis import Analysis
-from morph.data.document import Token
 from morph.formats.entries import Entry, File, LeftOut, Reading
 
 _HEADER = "refTok(Farasa)"
@@ -24,4 +23,4 @@ def _token(segments: str, line: int) -> Entry:
     # After li- the article loses its alif, and before a lam all of itself.
     written = re.sub(r"(?<![^+])ل\+ال\+ل?", "لل", segments) if "ل+ال" in segments else segments
     word = written.replace("+", "")
-    return Token(word, Analysis(word, tuple(segments.replace("+", " ").split())))
+    return Analysis(word, tuple(segments.replace("+", " ").split()))

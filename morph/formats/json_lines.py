@@ -13,7 +13,7 @@ from morph.errors import UserError
 from morph.formats.entries import Entry, File, LeftOut, Reading
 
 _JSON = re.compile(r'\[?\s*\{\s*"[^"\t]*"\s*:|"word"\s*:')
-_OPTIONAL = ("alternatives", "marks", "glosses", "tags", "homographs")
+_LABELS = ("marks", "glosses", "tags", "homographs")
 
 
 def recognise(file: File) -> bool:
@@ -21,7 +21,7 @@ def recognise(file: File) -> bool:
 
 
 def read(file: File) -> Reading:
-    entries = (_token(line, f"{file.name}:{number}") for number, line in enumerate(file.lines, 1))
+    entries = (_entry(line, file.name, number) for number, line in enumerate(file.lines, 1))
     return Reading("jsonl", best_only(entries))
 
 
@@ -29,7 +29,8 @@ def best_only(entries: Iterable[Entry]) -> Iterator[Entry]:
     """Keeps the first of a word's ranked analyses. Where that line comes again, another token starts."""
     best = None
     for entry in entries:
-        if isinstance(entry, Token) and (found := entry.analysis) and found.confidence is not None:
+        found = entry.analysis if isinstance(entry, Token) else entry
+        if isinstance(found, Analysis) and found.confidence is not None:
             if best and best.word == found.word and (best.morphs, best.roles) != (found.morphs, found.roles):
                 entry = LeftOut("later lines of n-best lists")
             else:
@@ -37,33 +38,40 @@ def best_only(entries: Iterable[Entry]) -> Iterator[Entry]:
         yield entry
 
 
-def _token(line: str, place: str) -> Token:
+def _entry(line: str, name: str, number: int) -> Entry:
     try:
-        return _from_record(json.loads(line)) if line.strip() else Token("")
+        return _from_record(json.loads(line)) if line.strip() else ""
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError) as error:
         expected = '{"word": "walked", "morphs": ["walk", "ed"]}'
-        raise UserError(f"{place}: expected an object on each line, such as {expected}.") from error
+        raise UserError(f"{name}:{number}: expected an object on each line, such as {expected}.") from error
 
 
-def _from_record(record: dict[str, Any]) -> Token:
-    word, morphs = record["word"].strip(), _strings(record.get("morphs"))
+def _from_record(record: dict[str, Any]) -> Entry:
+    word, morphs, roles = (
+        record["word"].strip(),
+        _strings(record.get("morphs")),
+        _strings(record.get("roles")),
+    )
     others = tuple(map(_strings, record.get("alternatives") or ()))
-    roles, marks, *labels = (_strings(record.get(name)) for name in ("roles", *_OPTIONAL[1:]))
     # JSON can spell half a surrogate pair, which is no text.
-    "".join(itertools.chain(word, morphs, *others)).encode()
+    "".join(itertools.chain([word], morphs, *others)).encode()
     if not word or not morphs:
-        return Token(word)
-    if isinstance(record.get("alternatives"), str) or not all(a and all(a) for a in (morphs, *others)):
-        raise ValueError(record)
-    if (
-        len(roles) not in (0, len(morphs))
-        or len(marks) not in (0, len(morphs) - 1)
-        or set(roles) - set(ROLES)
+        return word
+    labels: dict[str, Any] = {name: _strings(record[name]) for name in record.keys() & _LABELS}
+    confidence = None if record.get("confidence") is None else float(record["confidence"])
+    analysis = Analysis(
+        word, morphs, confidence, roles, others, dict(record.get("scores") or {}) or None, **labels
+    )
+    if isinstance(record.get("alternatives"), str) or not (
+        all(morphs) and all(others) and all(map(all, others))
     ):
         raise ValueError(record)
-    confidence = None if record.get("confidence") is None else float(record["confidence"])
-    scores = dict(record.get("scores") or {}) or None
-    return Token(word, Analysis(word, morphs, confidence, roles, others, scores, (), marks, *labels))
+    if (roles and (len(roles) != len(morphs) or set(roles) - set(ROLES))) or len(analysis.marks) not in (
+        0,
+        len(morphs) - 1,
+    ):
+        raise ValueError(record)
+    return analysis
 
 
 def _strings(given: str | list[str] | None) -> tuple[str, ...]:
@@ -80,7 +88,7 @@ def written(analysis: Analysis) -> str:
         "scores": {name: _number(score) for name, score in (analysis.scores or {}).items()},
         "boundaries": list(map(_number, analysis.boundaries)),
     }
-    record |= {name: value for name in _OPTIONAL if (value := getattr(analysis, name))}
+    record |= {name: value for name in ("alternatives", *_LABELS) if (value := getattr(analysis, name))}
     return json.dumps(record, ensure_ascii=False)
 
 

@@ -108,7 +108,7 @@ class Notation:
 
     @functools.cached_property
     def _special(self) -> re.Pattern[str]:
-        marks = "".join(set(self.others + COMMON + ',;"[({∅Øø0') - set(self.divider))
+        marks = "".join(set(self.others + '~,;"[({∅Øø0') - set(self.divider))
         edges = r"|\s|^\W|\W$" * (self.divider in ("-", "=", "~"))  # there, these may give roles
         return re.compile(f"[{re.escape(marks)}]{edges}" + "|[=~]" * (self.divider in ("=", "~")))
 

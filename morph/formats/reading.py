@@ -138,7 +138,7 @@ def _typed_words(reading: Reading, definition: WordDefinition | None) -> Iterato
     for entry in reading.entries:
         if isinstance(entry, str):
             yield entry
-        elif isinstance(entry, Token):
+        elif isinstance(entry, Token | Analysis):
             yield entry.word
         elif isinstance(entry, Sentence):
             yield from (token.word for token in entry.tokens)

@@ -21,9 +21,10 @@ _MARKS = ("-", "=", "~")
 _BOUNDARY = re.compile(r"[-=~<>]")
 _PIECE = re.compile(r"[^-=~\s]+")
 _PUNCTUATION = regex.compile(r"\p{P}")
+_WEIGHED = 1000  # tokens from all over a file, each line of which has been checked by itself
 _FAILED = "*"  # Toolbox puts it before whatever it could not parse
 _UNCERTAIN = "analyses whose tiers do not align"
-_UNLIKE = 0.66  # of the letters unmatched. One such word may be irregular; several in a row have slipped
+_UNLIKE = 0.66  # of the letters unmatched. A short word may be irregular; several in a row have slipped
 
 
 class Line(NamedTuple):
@@ -90,9 +91,10 @@ def read(
 
 def checked(sentences: Sequence[Sentence], file: File, flag: str, uncertain: int = 0) -> Sequence[Sentence]:
     """Refuses morphs that are something else; and takes boundary marks out of a text that has them all."""
-    found = Counter(t.analysis[:2] for sentence in sentences for t in sentence.tokens if t.analysis)
+    analysed = [token.analysis for sentence in sentences for token in sentence.tokens if token.analysis]
+    found = {analysis[:2] for analysis in analysed[:: len(analysed) // _WEIGHED + 1]}
     words, spelled = [letters_of(word) for word, _ in found], [letters_of("".join(m)) for _, m in found]
-    unlike = uncertain > max(4, found.total()) or (
+    unlike = uncertain > max(4, len(analysed)) or (
         len(found) > 2 and similarity(words, spelled) < PLAUSIBLE - 0.1
     )
     if flag and unlike and not getattr(file.config, flag):
@@ -120,11 +122,13 @@ def _unmarked(token: Token) -> Token:
 
 def _spelling(token: str) -> str:
     """Empty for punctuation and for an empty morph."""
-    return "" if is_empty(token.strip("-="), "a") else letters_of(token)
+    return "" if len(token) < 5 and is_empty(token.strip("-="), "a") else letters_of(token)
 
 
 def _tokens(line: Line, how: _Tiers) -> tuple[list[Token], dict[str, int]]:
-    if line.paired:
+    if line.paired and _has_slipped(line.paired):
+        line = line._replace(morphs=" ".join(each[1] for each in line.paired))
+    elif line.paired:
         found = [how.token(*each) for each in line.paired if how.letters(each[0])]
         return placed(line.text, [t for t in found if t.word]), {"numbers": sum(not t.word for t in found)}
     written, cells = line.text.split(), line.morphs.split()
@@ -148,6 +152,12 @@ def _tokens(line: Line, how: _Tiers) -> tuple[list[Token], dict[str, int]]:
     unsure = spans.count(None)
     strays = 0 if unsure else len(pieces) - used
     return tokens, {_UNCERTAIN: unsure, "morphs under no word": strays, "numbers": len(words) - len(tokens)}
+
+
+def _has_slipped(paired: Sequence[Sequence[str]]) -> bool:
+    """Whether the morphs spell the sentence far better than their own words, as after a faulty import."""
+    words, cells = ([letters_of(each[tier]) for each in paired] for tier in (0, 1))
+    return sum(map(distance, words, cells)) >= 1.5 * distance("".join(words), "".join(cells)) + 4
 
 
 def _is_mark(cell: str, marks: tuple[str, ...], written: Sequence[str]) -> bool:
@@ -183,13 +193,11 @@ def _aligned(
         s != w and s is not None and distance(w, s) > _UNLIKE * (len(w) + len(s))
         for w, s in zip(words, spelled, strict=True)
     ]
-    least = 3 if linked.count(False) == len(words) else 2
-    runs = (
-        [list(run) for _, run in itertools.groupby(range(len(words)), unlike.__getitem__)]
-        if sum(unlike) > 1
-        else []
-    )
-    slipped = {index for run in runs if len(run) >= least and unlike[run[0]] for index in run}
+    counts_agree, slipped = linked.count(False) == len(words), set()
+    for is_unlike, group in itertools.groupby(range(len(words)), unlike.__getitem__) if any(unlike) else ():
+        run = list(group)
+        if is_unlike and (len(run) > 2 if counts_agree else sum(len(words[i]) + 2 for i in run) > 6):
+            slipped.update(run)
     return [None if index in slipped else span for index, span in enumerate(spans)] if slipped else spans
 
 
@@ -216,6 +224,8 @@ def _token(
     numbers: str = "",
 ) -> Token:
     """Its word is empty if `written` is a number."""
+    if written.isalpha() and not (gloss or tag or numbers) and cell.replace("-", "").isalpha():
+        return Token(written, notation.analyse(written, cell))
     cell = cell if cell.isascii() else INVISIBLE.sub("", cell)
     # At an edge, a mark is a letter if the language has it inside words, and the morphs have it too.
     own = (

@@ -45,7 +45,7 @@ def read(file: File) -> Reading:
     with opened(files.whole(file.data, file.name), file.name) as sheets:
         sheet = _choose(sheets, file)
         numbered = list(rows_of(sheet))
-    table = rows.read(numbered, file, spreadsheet=True, gaps=True)
+    table = rows.read(numbered, file, workbook=True)
     place = f'sheet "{sheet.title}"' + (f" of {len(sheets)}" if len(sheets) > 1 else "")
     format = "xlsx" if table.format == "table" else table.format
     return table._replace(format=format, detail=f"{place}, {table.detail}")

@@ -3,7 +3,6 @@ import gzip
 import io
 import itertools
 import sys
-import unicodedata
 from pathlib import Path
 
 import pytest
@@ -11,6 +10,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from morph.data.analysis import ROLES, Analysis
+from morph.data.words import identity
 from morph.errors import UserError
 from morph.formats import FORMATS, json_lines
 from morph.formats.config import ReadConfig
@@ -27,15 +27,78 @@ SIX = [
     Analysis("nan", ("nan",)),
 ]
 SAME_SIX = ["clean.tsv", "bom-crlf.tsv", "bare-cr.tsv", "excel-unicode.txt", "decomposed.tsv", "hyphens.csv",
-            "title-semicolons.csv", "pluses.tsv", "at-signs.tsv", "three-columns.tsv"]  # fmt: skip
+            "title-semicolons.csv", "pluses.tsv", "at-signs.tsv", "three-columns.tsv",
+            "morph-a-cell.csv", "morph-a-cell.tsv", "commas.tsv", "colons.tsv", "python-lists.csv",
+            "lemma-first.tsv", "direction-marks.tsv", "mseg.conllu", "bracket-tags.tsv",
+            "tags-and-slashes.tsv"]  # fmt: skip
 
 
 @pytest.mark.parametrize("name", SAME_SIX)
 def test_files_as_users_save_them(name, saved, words_of):
     path = INPUTS / "analysed" / name
-    assert list(read_analysed(path)) == SIX
-    assert list(read(saved(gzip.compress(path.read_bytes()), f"{name}.gz"))) == SIX
-    assert [unicodedata.normalize("NFC", word) for word in words_of(path) if word] == [a.word for a in SIX]
+    corpus = read_analysed(path)
+    assert [a._replace(roles=(), tags=()) if "tags" in name else a for a in corpus] == SIX
+    assert corpus[1].roles == ("prefix", "stem", "suffix") * ("tags" in name)
+    assert list(read(saved(gzip.compress(path.read_bytes()), f"{name}.gz"))) == list(corpus)
+    assert [identity(word) for word in words_of(path) if word] == [a.word for a in SIX]
+
+
+def test_analyses_without_their_words_need_their_divider():
+    path = INPUTS / "analysed/analyses-only.txt"
+    with pytest.raises(UserError, match="--divider='-'"):
+        read_analysed(path)
+    assert [a.word for a in read(path, divider="-")] == [
+        "walked",
+        "unkindness",
+        "cafés",
+        "books",
+        "null",
+        "nan",
+    ]
+
+
+def test_ids_are_no_words_and_shares_keep_their_order(saved):
+    assert list(read(INPUTS / "words/ids-first.tsv").words) == [
+        "walked",
+        "walking",
+        "cafés",
+        "stories",
+        "books",
+    ]
+    shares = (INPUTS / "words/shares.tsv").read_text("utf-8").splitlines()
+    for text in ("\n".join(shares[::-1]), "\n".join(shares[::-1]).replace("\t", " ").replace(".", ",")):
+        assert [word for word, _ in read(saved(text)).words.most_common()] == [
+            line.split()[0] for line in shares
+        ]
+    assert read(saved("1\tthe\n2\tof\n3\tzebra\n")).words == {"the": 1, "of": 1, "zebra": 1}
+
+
+def test_drifted_tiers():
+    found = {a.word: " ".join(a.morphs) for a in read(INPUTS / "interlinear/drifted.txt")}
+    assert found == {
+        "tolimanu": "toli ma nu",
+        "ke": "ke",
+        "saputa": "sapu ta",
+        "kemanu": "ke ma nu",
+        "sa": "sa",
+    }
+
+
+def test_a_text_shows_its_own_letters(said):
+    words = read_words(INPUTS / "text/odd-letters.txt").words
+    assert {"ta3ki1", "no7al", "se3eit", "ka:ti", "‘olu", "col·legi", "unkind"} <= words.keys()
+    assert "Left out numbers, codes, addresses and markers: 3" in said.text
+    assert list(read(INPUTS / "text/markup.txt").words) == ["walked", "stories"]
+
+
+@pytest.mark.parametrize(
+    "text", [(INPUTS / "text/no-spaces.txt").read_text("utf-8"), "วันนี้เราไปห้องสมุดกับเพื่อนที่โรงเรียน\n"]
+)
+def test_sentences_without_spaces_are_no_words(saved, text):
+    with pytest.raises(UserError, match=r"sentences with no spaces.*--format=words"):
+        read_words(saved(text))
+    assert len(read(saved(text), format="words").words) == len(text.split())
+    assert list(read(saved("我们\n图书馆\n学生\n")).words) == ["我们", "图书馆", "学生"]
 
 
 def test_an_unknown_encoding_is_asked_for():

@@ -7,7 +7,17 @@ from morph.data import files
 from morph.errors import UserError
 from morph.formats.reading import read, read_analysed
 
-HEADER = ["word", "analysis", "ok", "correction", "confidence", "count", "example", "alternatives"]
+HEADER = [
+    "word",
+    "analysis",
+    "ok",
+    "correction",
+    "confidence",
+    "count",
+    "example",
+    "alternatives",
+    "proposed",
+]
 
 
 @pytest.fixture
@@ -88,3 +98,31 @@ def test_a_review_is_never_guessed_at(review):
 def test_a_correction_without_marks_says_nothing_of_roles(review):
     corpus = read(review(["dogs", "dog -s", "x"], ["unkind", "unk -ind", None, "un kind"]))
     assert [a.roles for a in corpus] == [("stem", "suffix"), ()]
+
+
+def test_a_homograph_keeps_its_other_readings(review, saved):
+    other = saved("leaves\tleaf s\nleaves\tleaf s\nleaves\tleave s\n")
+    ticked = read([other, review(["leaves", "leaf s", "x"])])
+    assert [" ".join(a.morphs) for a in ticked] == ["leaf s", "leaf s", "leave s", "leaf s"]
+    corrected = read([other, review(["leaves", "leaf s", None, "leaf es"])])
+    assert [" ".join(a.morphs) for a in corrected] == ["leaf es", "leaf es", "leave s", "leaf es"]
+
+
+def test_an_edited_analysis_is_a_correction(review, saved):
+    sheet = review(["dogs", "dog s", *[None] * 6, "do gs"], ["cats", "ca ts", *[None] * 6, "ca ts"])
+    corpus = read([saved("dogs\td ogs\n"), sheet])
+    assert ([a.morphs for a in corpus], corpus.unanalysed) == ([("dog", "s")], {"cats": 1})
+
+
+@pytest.mark.parametrize(
+    "remark", ["not sure", "?", "loan", "ask about this one", "walk ed?", "walk ed maybe"]
+)
+@pytest.mark.parametrize("tick", [None, "x"])
+def test_a_remark_is_no_analysis(review, remark, tick):
+    with pytest.raises(UserError, match=r":2: .* does not look like an analysis"):
+        read(review(["walked", "wal -ked", tick, remark]))
+
+
+def test_an_irregular_correction(review):
+    rows = ["walked", "walk -ed"], ["went", "went", None, "go ed"], ["was", "be", "x", *[None] * 5, "was"]
+    assert [a.morphs for a in read(review(*rows))] == [("go", "ed"), ("be",)]

@@ -12,6 +12,7 @@ WORDS = ("word", "wordform", "form", "token", "primarytext", "surface", "sentenc
 ANALYSES = ("segmentation", "analysis", "analyse", "morpheme", "morph", "segment", "segmented",
             "analyzedword", "parse")  # fmt: skip
 COUNTS = ("count", "frequency", "freq")
+_TAG = re.compile(r"(?<=\w)[\[<{(:/]\w+")
 _MOST_TITLE_ROWS = 30
 
 
@@ -70,7 +71,7 @@ def find_header(rows: Sequence[Row], config: ReadConfig, *, spreadsheet: bool) -
 
 def _spelling(cells: Sequence[str]) -> float:
     """How well any cell is spelled by another, or by all that follow it."""
-    texts = [letters_of(cell) for cell in cells[:16] if not NUMBER.fullmatch(cell)]
+    texts = [letters_of(_TAG.sub("", cell)) for cell in cells[:16] if not NUMBER.fullmatch(cell)]
     pairs = [(a, b) for i, a in enumerate(texts) for b in (*texts[i + 1 :], "".join(texts[i + 1 :]))]
     return max((similarity([a], [b]) for a, b in pairs), default=0.0)
 

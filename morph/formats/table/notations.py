@@ -16,14 +16,21 @@ Example = tuple[str, str]  # a word, and its analysis as it is written
 
 MARK = regex.compile(r"[\p{P}\p{S}--∅]", regex.V1)
 _BRACKETS = {"[": "]", "<": ">", "(": ")", "{": "}"}
+_TAGGED = re.compile(r"(?:[^\s<>\[\],;|:]++(?:<\w++>|\[\w++\]))++(?:, |$)")
 _LABEL = re.compile(r"\w_[A-Z]\b.*\s\+|\s\+[A-Z0-9]")
+_CHIPMUNK = re.compile(r"[^\s:]+:[\w:|]*?\b(?:ROOT|PREFIX|SUFFIX|UNK)\b[\w:|]*(?: |$)")
 _TRIED = 24  # examples, on which each way to write tags is tried
 NAMED = {  # by --format
     "chipmunk": Notation(others="", tags=r"(?<=\S):(?=[A-Z])(\S*)"),
     "morphochallenge": Notation(others="", tags=r"(?<!\\):((?:(?!,\s)\S)*)"),
-    "ukwabelana": Notation(others="", tags=r"<([^<>]*)>"),
+    "ukwabelana": Notation(others="", tags=r"[<\[]([^<>\[\]]*)[>\]]"),
     "labels": Notation(others=""),
 }
+
+
+def are_tagged(cells: Sequence[str]) -> bool:
+    """Whether they are analyses even with no words beside them, as Ukwabelana's `a<hort>k<s1>` are."""
+    return 2 * sum(map(bool, map(_TAGGED.match, cells))) > len(cells)
 
 
 def find_notation(examples: Sequence[Example], divider: str | None = None) -> Notation:
@@ -32,6 +39,10 @@ def find_notation(examples: Sequence[Example], divider: str | None = None) -> No
         return Notation.named(divider)
     if any("@@" in cell and "@@" not in word for word, cell in examples):
         return Notation("@@", others="")
+    if not any(word for word, _ in examples) and are_tagged([cell for _, cell in examples]):
+        return NAMED["ukwabelana"]
+    if 2 * sum(bool(_CHIPMUNK.match(cell[:300])) and " " in cell for _, cell in examples) > len(examples) / 2:
+        return NAMED["chipmunk"]
     some = examples[:: len(examples) // _TRIED + 1]
     words = [letters_of(word) for word, _ in some]
 
