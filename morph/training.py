@@ -12,7 +12,7 @@ from morph.data.analysis import Analysis, Corpus, Words, as_corpus
 from morph.data.orthography import Orthography
 from morph.errors import UserError
 from morph.model import Model, inventory
-from morph.supervised import lessons, scorers
+from morph.supervised import scorers, training_data
 
 log = logging.getLogger(__name__)
 
@@ -43,8 +43,8 @@ def train(
     for name in config.scorer:
         scorers.find(name, here=True)  # a mistake should not wait for the end of training
     orthography = Orthography.of(corpus.words.keys(), corpus)
-    known = lessons.word_list(counts, corpus.words if corpus.unanalysed else (), orthography)
-    plain = lessons.Lessons(_plain(corpus, orthography), _plain(held, orthography), known)
+    known = training_data.word_list(counts, corpus.words if corpus.unanalysed else (), orthography)
+    plain = training_data.TrainingData(_plain(corpus, orthography), _plain(held, orthography), known)
     _check(plain, corpus, held)
     examples = store.fingerprint(*([a[:2] for a in part] for part in (plain.train, plain.dev)))
     data_hash = f"{examples}-{store.fingerprint(plain)}"
@@ -69,10 +69,10 @@ def _plain(corpus: Corpus, orthography: Orthography) -> Sequence[Analysis]:
         rules = folding if orthography.plain(bare.word) in typed else orthography
         return rules.plain_analysis(bare) if bare.morphs else bare
 
-    return lessons.usable(map(plain, corpus), corpus.source)
+    return training_data.usable(map(plain, corpus), corpus.source)
 
 
-def _check(plain: lessons.Lessons, corpus: Corpus, held: Corpus) -> None:
+def _check(plain: training_data.TrainingData, corpus: Corpus, held: Corpus) -> None:
     if not corpus:
         raise UserError(f'{corpus.source} has no analyses. For a plain word list, use "morph induce".')
     if len({analysis.word for analysis in plain.train}) < 2:

@@ -42,7 +42,7 @@ def entry_points(tiny, kind):
     model, words = tiny.model(kind), padded([[1, 2, 3]], (4, 16))
     proposer, weights = model.segmenter.proposer, model.segmenter.weights.astype(np.float32)
     if kind == "smt":
-        return [(decoder.decode, words, proposer.tables, weights, decoder.Search(4))]
+        return [(decoder.decode, words, proposer.tables, weights, decoder.PhraseSearch(4))]
     if kind == "tagger":
         proposer = proposer.networks
         decoding = (
@@ -59,14 +59,14 @@ def entry_points(tiny, kind):
             proposer.members,
             proposer.lm,
             weights[1:],
-            fusion.Search(proposer.network),
+            fusion.FusionSearch(proposer.network),
         )
-    course = loop.prepare(proposer.network, proposer.examples([a[:2] for a in tiny.train]), model.config)
-    key, rows, shared = np.zeros(2, np.uint32), np.zeros((3, 8), np.int32), (course.examples, course.recipe)
-    member = jax.eval_shape(epoch.init, key, course.recipe)
+    plan = loop.prepare(proposer.network, proposer.examples([a[:2] for a in tiny.train]), model.config)
+    key, rows, shared = np.zeros(2, np.uint32), np.zeros((3, 8), np.int32), (plan.examples, plan.recipe)
+    member = jax.eval_shape(epoch.init, key, plan.recipe)
     return [
         decoding,
-        (epoch.init, key, course.recipe),
+        (epoch.init, key, plan.recipe),
         (epoch.train_epoch, (key, member, rows), epoch.Schedule(rows[:, 0], np.int32(3)), *shared),
         (epoch.assess, (member.params, rows), *shared),
     ]

@@ -12,9 +12,9 @@ from morph.adaptor.grammar.rule_files import load_grammar
 from morph.adaptor.grammar.rules import AFFIXES, Grammar
 from morph.adaptor.grammar.unfolding import word_edges
 from morph.adaptor.inference import selector
-from morph.adaptor.inference.coincidence import surprisals
 from morph.adaptor.inference.learned import learn
 from morph.adaptor.inference.segmenter import AdaptorSegmenter
+from morph.adaptor.inference.short_words import letter_surprisals
 from morph.adaptor.sampler.chains import Chain, sample
 from morph.adaptor.sampler.gibbs import State
 from morph.adaptor.sampler.loops import NOWHERE
@@ -60,7 +60,7 @@ def induce(
     assert config.sweeps and config.threshold
     segmenter, scores = run.sample("sampling", grammars, config.sweeps, config.chains)
     if config.grammar == CONSENSUS:
-        surprisal = surprisals(words, segmenter.alphabet)
+        surprisal = letter_surprisals(words, segmenter.alphabet)
         segmenter = dataclasses.replace(segmenter, stem_weight=_POOLED_STEM_WEIGHT, surprisal=surprisal)
     return Induced(dataclasses.replace(segmenter, threshold=config.threshold), scores | features, selected)
 

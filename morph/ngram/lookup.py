@@ -14,23 +14,23 @@ from morph.ngram.trie import MISSING, ROOT, AnyArray, Trie
 Context = Int[AnyArray, "*batch order"]  # the nodes of the last 0, 1, 2... tokens
 
 
-class Tables(NamedTuple):
+class BackoffTables(NamedTuple):
     ngrams: Trie
     log_prob: Float[AnyArray, "ngrams+1"]  # the extra entry, a zero, is MISSING's
     log_backoff: Float[AnyArray, "ngrams+1"]
     start: Int[AnyArray, "order"]  # the context of a first token
 
 
-def tables(model: NgramModel) -> Tables:
+def tables(model: NgramModel) -> BackoffTables:
     zero = np.float32(0)
     empty = np.array([ROOT] + [MISSING] * (model.order - 1), np.int32)
     ngrams = trie.from_edges(model.parent, model.token)
-    lm = Tables(ngrams, np.append(model.log_prob, zero), np.append(model.log_backoff, zero), empty)
+    lm = BackoffTables(ngrams, np.append(model.log_prob, zero), np.append(model.log_backoff, zero), empty)
     return lm._replace(start=advance(lm, empty, np.array(START))[0])
 
 
 def advance(
-    lm: Tables, context: Context, token: Int[AnyArray, "*batch"]
+    lm: BackoffTables, context: Context, token: Int[AnyArray, "*batch"]
 ) -> tuple[Context, Float[AnyArray, "*batch"]]:
     """The context after `token`, and the token's log-probability."""
     xp = context.__array_namespace__()
@@ -43,7 +43,7 @@ def advance(
 
 
 def score(
-    lm: Tables, ids: dict[str, int], sentences: Sequence[Sequence[str]]
+    lm: BackoffTables, ids: dict[str, int], sentences: Sequence[Sequence[str]]
 ) -> Float[np.ndarray, "sentences"]:
     """The log-probability of each whole sentence, its end included."""
     inner = np.fromiter(map(ids.get, chain.from_iterable(sentences), repeat(UNSEEN)), int)

@@ -5,24 +5,24 @@ from types import ModuleType
 
 from morph.checkpointer import Checkpointer, Tree
 from morph.config.train import TrainConfig
-from morph.supervised import weighing
-from morph.supervised.lessons import Lessons
-from morph.supervised.memory import Memory
+from morph.supervised import tuning
 from morph.supervised.roles import Roles
+from morph.supervised.seen import SeenAnalyses
 from morph.supervised.segmenter import SupervisedSegmenter
+from morph.supervised.training_data import TrainingData
 
 
 def learn(
-    lessons: Lessons, config: TrainConfig, checkpointer: Checkpointer
+    training_data: TrainingData, config: TrainConfig, checkpointer: Checkpointer
 ) -> tuple[SupervisedSegmenter, dict[str, float]]:
     """A segmenter, with its held-out scores and its weights."""
-    weighed = _module(config, "learning").learn(lessons, config, checkpointer)
-    calibration, scores = weighing.calibrate(weighed)
+    tuned = _module(config, "learning").learn(training_data, config, checkpointer)
+    calibration, scores = tuning.calibrate(tuned)
     # The paper's models have no memory.
-    memory = Memory.of(lessons.train) if config.model == "tagger" else Memory()
-    roles = Roles.of(lessons.train)
-    segmenter = SupervisedSegmenter(config, weighed.proposer, weighed.weights, calibration, memory, roles)
-    weights = zip(segmenter.components, weighed.weights.tolist(), strict=True)
+    memory = SeenAnalyses.of(training_data.train) if config.model == "tagger" else SeenAnalyses()
+    roles = Roles.of(training_data.train)
+    segmenter = SupervisedSegmenter(config, tuned.proposer, tuned.weights, calibration, memory, roles)
+    weights = zip(segmenter.components, tuned.weights.tolist(), strict=True)
     return segmenter, scores | {f"{name}_weight": weight for name, weight in weights}
 
 

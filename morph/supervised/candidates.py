@@ -10,8 +10,8 @@ from morph import devices
 from morph.checkpointer import Tree
 from morph.data.batches import decoding_batches, padded
 from morph.search.beam import NBest
-from morph.supervised.lessons import Gold, Morphs
 from morph.supervised.script import Script
+from morph.supervised.training_data import Gold, Morphs
 
 Weights = Float[np.ndarray, "components"]
 

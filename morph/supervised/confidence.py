@@ -1,7 +1,7 @@
 """Turns scores into the probability that an analysis is right.
 
 A word's candidates share a softmax with one more outcome, that none of them is right. It grows as the
-model's own log-probability of the best candidate falls, and as its doubt among the candidates rises.
+model's own log-probability of the best candidate falls, and as its entropy over the candidates rises.
 """
 
 from typing import NamedTuple
@@ -13,14 +13,14 @@ from morph.search import loglinear
 from morph.supervised.candidates import Candidates
 
 ENOUGH = 200  # held-out words; with fewer, the confidences are rough
-_LEAST_DOUBT = 0.05  # nats
+_MIN_ENTROPY = 0.05  # nats
 
 
 class Calibration(NamedTuple):
     sharpness: float = 1.0
     none: float = -2.0
     none_by_log_prob: float = 0.0
-    none_by_doubt: float = 0.0
+    none_by_entropy: float = 0.0
 
 
 def fit(
@@ -63,7 +63,7 @@ def _outcomes(
     features[: len(scores), 0] = scores - scores[top][word]
     features[len(scores) :, 1] = 1
     features[len(scores) :, 2] = -np.log1p(np.abs(candidates.components[top, 0]))
-    features[len(scores) :, 3] = np.log(entropy + _LEAST_DOUBT)
+    features[len(scores) :, 3] = np.log(entropy + _MIN_ENTROPY)
     owners = np.concatenate([candidates.owners, candidates.owners[top]])
     order = np.argsort(owners, kind="stable")
     return features[order], owners[order], order < len(scores)

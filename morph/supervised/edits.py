@@ -9,8 +9,8 @@ import numpy as np
 from jaxtyping import Bool
 
 from morph.data.alignment import align
-from morph.supervised.lessons import Morphs, Pair
 from morph.supervised.script import Script
+from morph.supervised.training_data import Morphs, Pair
 
 COPY = "\0"  # in a label, the letter itself
 COPY_ID = 1

@@ -23,7 +23,7 @@ _MOST_BUCKETS = 4
 _ASSESSED_AT_ONCE = 50
 
 
-class Course(NamedTuple):
+class TrainingPlan(NamedTuple):
     """What an ensemble is to learn."""
 
     recipe: Recipe
@@ -32,29 +32,29 @@ class Course(NamedTuple):
     config: TrainConfig
 
 
-class Ensemble(NamedTuple):
+class EnsembleState(NamedTuple):
     members: list[Member]
     kept: list[PyTree]  # each member's parameters after its best epoch, or its last
-    merit: list[Float[np.ndarray, "2"]]  # their accuracy and log-likelihood on held-out words
+    score: list[Float[np.ndarray, "2"]]  # their accuracy and log-likelihood on held-out words
 
 
-def prepare(network: nn.Module, examples: Examples, config: TrainConfig) -> Course:
+def prepare(network: nn.Module, examples: Examples, config: TrainConfig) -> TrainingPlan:
     source, target = np.asarray(examples.source_length), np.asarray(examples.target_length)
     bucket = length_buckets(np.maximum(source, target), _MOST_BUCKETS, _BUCKET_PRICE)
     widths = tuple(
         (int(source[bucket == b].max()), int(target[bucket == b].max())) for b in np.unique(bucket)
     )
     recipe = Recipe(network, config.optimizer, config.learning_rate, config.averaging, widths)
-    return Course(recipe, examples, bucket, config)
+    return TrainingPlan(recipe, examples, bucket, config)
 
 
-def start(course: Course) -> Ensemble:
-    keys = [_key(course.config.seed, member, 0) for member in range(course.config.ensemble)]
-    members = devices.spread(epoch.init, keys, course.recipe)
-    return Ensemble(members, [member.result for member in members], [np.full(2, -np.inf)] * len(members))
+def start(plan: TrainingPlan) -> EnsembleState:
+    keys = [_key(plan.config.seed, member, 0) for member in range(plan.config.ensemble)]
+    members = devices.spread(epoch.init, keys, plan.recipe)
+    return EnsembleState(members, [member.result for member in members], [np.full(2, -np.inf)] * len(members))
 
 
-def from_kept(ensemble: Ensemble) -> Ensemble:
+def from_kept(ensemble: EnsembleState) -> EnsembleState:
     """An ensemble that goes on learning from the parameters that `ensemble` kept."""
     pairs = zip(ensemble.members, ensemble.kept, strict=True)
     members = [member._replace(params=kept, average=member.average and kept) for member, kept in pairs]
@@ -64,30 +64,30 @@ def from_kept(ensemble: Ensemble) -> Ensemble:
 def train(
     checkpointer: Checkpointer,
     stage: str,
-    course: Course,
-    ensemble: Ensemble,
+    plan: TrainingPlan,
+    ensemble: EnsembleState,
     epochs: int,
     pools: Sequence[Rows],
     held_out: Sequence[Rows] = (),
-) -> Ensemble:
+) -> EnsembleState:
     """Takes `ensemble` through `epochs`. Members take turns at `pools` to learn from, and at `held_out`."""
     done = 0
     if checkpoint := checkpointer.restore(stage):
         done, ensemble = checkpoint.step, _restored(ensemble, checkpoint.tree)
     for number in range(done + 1, epochs + 1):
-        members, loss = _epoch(course, ensemble.members, pools)
-        ensemble, metrics = _assess(course, ensemble._replace(members=members), held_out)
+        members, loss = _epoch(plan, ensemble.members, pools)
+        ensemble, metrics = _assess(plan, ensemble._replace(members=members), held_out)
         checkpointer.report(stage, number, epochs, loss=loss, **metrics)
         by_member = [jax.tree.leaves(own) for own in zip(*ensemble, strict=True)]
         checkpointer.save(stage, number, by_member, last=number == epochs)
     return ensemble
 
 
-def _restored(like: Ensemble, by_member: list[list[np.ndarray]]) -> Ensemble:
+def _restored(like: EnsembleState, by_member: list[list[np.ndarray]]) -> EnsembleState:
     """The checkpoint may be another run's, with more members."""
     structure = jax.tree.structure(tuple(field[0] for field in like))
     members = [jax.tree.unflatten(structure, leaves) for leaves in by_member[: len(like.members)]]
-    return Ensemble(*map(list, zip(*members, strict=True)))
+    return EnsembleState(*map(list, zip(*members, strict=True)))
 
 
 def stacked(members: Sequence[PyTree]) -> PyTree:
@@ -100,36 +100,36 @@ def epochs_for(config: TrainConfig, words: int, otherwise: int = 20) -> int:
     return config.epochs or otherwise
 
 
-def _epoch(course: Course, members: list[Member], pools: Sequence[Rows]) -> tuple[list[Member], float]:
-    config, updates = course.config, int(members[0].updates)
-    schedule = _schedule(np.random.default_rng([config.seed, updates]), course, pools)
+def _epoch(plan: TrainingPlan, members: list[Member], pools: Sequence[Rows]) -> tuple[list[Member], float]:
+    config, updates = plan.config, int(members[0].updates)
+    schedule = _schedule(np.random.default_rng([config.seed, updates]), plan, pools)
     items = []
     for index, member in enumerate(members):
         pool = pools[index % len(pools)]
         if config.shuffle:
             pool = np.random.default_rng([config.seed, updates, index + 1]).permutation(pool)
-        items.append((_key(config.seed, index, 1), member, _deal(course, schedule, pool)))
+        items.append((_key(config.seed, index, 1), member, _deal(plan, schedule, pool)))
     trained, losses = zip(
-        *devices.spread(epoch.train_epoch, items, schedule, course.examples, course.recipe), strict=True
+        *devices.spread(epoch.train_epoch, items, schedule, plan.examples, plan.recipe), strict=True
     )
     return list(trained), float(np.mean(losses))
 
 
-def _schedule(rng: np.random.Generator, course: Course, pools: Sequence[Rows]) -> Schedule:
+def _schedule(rng: np.random.Generator, plan: TrainingPlan, pools: Sequence[Rows]) -> Schedule:
     """Padded to the whole corpus's length, so that any pools run in the same compiled program."""
-    sizes = np.bincount(course.bucket)
-    needed = np.max([np.bincount(course.bucket[pool], minlength=len(sizes)) for pool in pools], axis=0)
-    buckets = np.repeat(np.arange(len(sizes)), -(-needed // course.config.batch))
-    order = rng.permutation(buckets) if course.config.shuffle else buckets
-    padding = (-(-sizes // course.config.batch)).sum() - len(order)
+    sizes = np.bincount(plan.bucket)
+    needed = np.max([np.bincount(plan.bucket[pool], minlength=len(sizes)) for pool in pools], axis=0)
+    buckets = np.repeat(np.arange(len(sizes)), -(-needed // plan.config.batch))
+    order = rng.permutation(buckets) if plan.config.shuffle else buckets
+    padding = (-(-sizes // plan.config.batch)).sum() - len(order)
     return Schedule(np.pad(order, (0, padding)).astype(np.int32), np.int32(len(order)))
 
 
-def _deal(course: Course, schedule: Schedule, pool: Rows) -> Int[np.ndarray, "steps batch"]:
-    rows = np.full((len(schedule.bucket), course.config.batch), -1, np.int32)
-    for bucket in range(len(course.recipe.widths)):
+def _deal(plan: TrainingPlan, schedule: Schedule, pool: Rows) -> Int[np.ndarray, "steps batch"]:
+    rows = np.full((len(schedule.bucket), plan.config.batch), -1, np.int32)
+    for bucket in range(len(plan.recipe.widths)):
         steps = np.flatnonzero(schedule.bucket[: schedule.steps] == bucket)
-        rows[steps] = _fill(pool[course.bucket[pool] == bucket], len(steps), course.config.batch)
+        rows[steps] = _fill(pool[plan.bucket[pool] == bucket], len(steps), plan.config.batch)
     return rows
 
 
@@ -142,8 +142,8 @@ def _fill(rows: Rows, steps: int, batch: int) -> Int[np.ndarray, "steps batch"]:
 
 
 def _assess(
-    course: Course, ensemble: Ensemble, held_out: Sequence[Rows]
-) -> tuple[Ensemble, dict[str, float]]:
+    plan: TrainingPlan, ensemble: EnsembleState, held_out: Sequence[Rows]
+) -> tuple[EnsembleState, dict[str, float]]:
     results = [member.result for member in ensemble.members]
     if not held_out:
         return ensemble._replace(kept=results), {}
@@ -152,12 +152,12 @@ def _assess(
         (params, _fill(held_out[i % len(held_out)], steps, _ASSESSED_AT_ONCE))
         for i, params in enumerate(results)
     ]
-    merits = np.array(devices.spread(epoch.assess, items, course.examples, course.recipe), float)
-    kept, best = list(ensemble.kept), list(ensemble.merit)
-    for index, merit in enumerate(merits):
-        if not course.config.early_stopping or tuple(merit) > tuple(best[index]):
-            kept[index], best[index] = results[index], merit
-    return Ensemble(ensemble.members, kept, best), {"held_out_accuracy": float(merits[:, 0].mean())}
+    scores = np.array(devices.spread(epoch.assess, items, plan.examples, plan.recipe), float)
+    kept, best = list(ensemble.kept), list(ensemble.score)
+    for index, score in enumerate(scores):
+        if not plan.config.early_stopping or tuple(score) > tuple(best[index]):
+            kept[index], best[index] = results[index], score
+    return EnsembleState(ensemble.members, kept, best), {"held_out_accuracy": float(scores[:, 0].mean())}
 
 
 def _key(*entropy: int) -> epoch.KeyData:

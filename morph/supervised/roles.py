@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from morph.data.analysis import Analysis
-from morph.supervised.lessons import Morphs
+from morph.supervised.training_data import Morphs
 
 _EDGE = ""  # the role before the first morph and after the last
 

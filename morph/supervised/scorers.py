@@ -9,7 +9,7 @@ import numpy as np
 
 from morph.errors import UserError
 from morph.supervised.candidates import Candidates
-from morph.supervised.lessons import Morphs
+from morph.supervised.training_data import Morphs
 
 
 def find(name: str, *, here: bool = False) -> Callable[[str, Morphs], float]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from morph.data.alignment import BOUNDARY
 from morph.data.alphabet import UNKNOWN, Alphabet, initial_marks, letters
-from morph.supervised.lessons import Morphs, Pair
+from morph.supervised.training_data import Morphs, Pair
 
 BOUNDARY_ID = 1
 

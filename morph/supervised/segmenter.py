@@ -11,8 +11,8 @@ from morph.data.analysis import Analysis
 from morph.supervised import confidence, scorers
 from morph.supervised.candidates import Candidates, Proposer, Weights
 from morph.supervised.confidence import Calibration
-from morph.supervised.memory import Memory
 from morph.supervised.roles import Roles
+from morph.supervised.seen import SeenAnalyses
 
 _AT_ONCE = 4096  # words, which bounds the memory that their candidates take
 
@@ -23,7 +23,7 @@ class SupervisedSegmenter:
     proposer: Proposer
     weights: Weights  # of the proposer's components, then of the user's scorers
     calibration: Calibration
-    memory: Memory
+    memory: SeenAnalyses
     roles: Roles
 
     @property
@@ -65,7 +65,7 @@ class SupervisedSegmenter:
 
     @classmethod
     def from_state(cls, state: Tree, config: TrainConfig, proposer: Proposer) -> "SupervisedSegmenter":
-        calibration, memory = Calibration(*state["calibration"]), Memory(*state["memory"])
+        calibration, memory = Calibration(*state["calibration"]), SeenAnalyses(*state["memory"])
         return cls(config, proposer, state["weights"], calibration, memory, Roles(*state["roles"]))
 
 

@@ -137,7 +137,7 @@ def test_smt_finds_what_trying_every_link_and_every_division_finds():
     options = [{link for links in aligned for link in links if link[0] == letter} for letter in " absa"]
     translator = smt.translator(script := smt.Script.of(pairs), aligned, lm)
     source = padded([[1, *script.encode("absa")]], (1, 6))
-    found = jax.jit(decoder.decode)(source, translator.tables, weights, decoder.Search(40))
+    found = jax.jit(decoder.decode)(source, translator.tables, weights, decoder.PhraseSearch(40))
     expected = sorted(map(score, itertools.product(*options)), reverse=True)
     assert np.allclose(found.score[0, : len(expected)], expected, atol=1e-4)
     assert np.allclose(found.components[0, : len(expected), 1:] @ weights, expected, atol=1e-4)

@@ -11,13 +11,13 @@ from morph import Analysis, UserError
 from morph.data import alignment, batches
 from morph.data.analysis import as_corpus
 from morph.data.orthography import Orthography
-from morph.supervised import confidence, lessons, scorers
+from morph.supervised import confidence, scorers, training_data
 from morph.supervised.candidates import Candidates
 from morph.supervised.edits import Edits, labels_of
-from morph.supervised.memory import Memory
 from morph.supervised.roles import Roles
 from morph.supervised.script import Script
-from morph.supervised.tagger.strings import Strings, Table
+from morph.supervised.seen import SeenAnalyses
+from morph.supervised.tagger.hashing import Strings, Table
 
 words = st.text("ab{}é\u0301𝔞", min_size=1, max_size=6)
 
@@ -57,7 +57,9 @@ def test_hashed_substrings_are_found_as_strings_are(known, queries, n):
 
 
 def test_a_phrase_teaches_each_of_its_words():
-    taught = lessons.usable([Analysis("ice  creams", ("ice", "cream", "s")), Analysis("a" * 129, ("a",))], "")
+    taught = training_data.usable(
+        [Analysis("ice  creams", ("ice", "cream", "s")), Analysis("a" * 129, ("a",))], ""
+    )
     assert [a[:2] for a in taught] == [("ice", ("ice",)), ("creams", ("cream", "s"))]
 
 
@@ -74,7 +76,7 @@ def test_confidence_recovers_the_odds_that_made_the_data():
 
 
 def test_a_frequent_training_analysis_beats_the_model():
-    memory = Memory.of([Analysis("leaves", ("leaf", "s"))] * 3 + [Analysis("leaves", ("leave", "s"))])
+    memory = SeenAnalyses.of([Analysis("leaves", ("leaf", "s"))] * 3 + [Analysis("leaves", ("leave", "s"))])
     ranked = memory.recall("leaves", [Analysis("leaves", ("leaves",), 0.99)])
     assert [a.morphs for a in ranked] == [("leaf", "s"), ("leave", "s"), ("leaves",)]
     assert 0.99 < sum(a.confidence for a in ranked) <= 1
@@ -111,8 +113,10 @@ def test_one_marked_correction_gives_no_roles_to_other_words():
 
 def test_unanalysed_words_leave_a_lists_frequencies_as_they_are():
     counts = {"rare": 100, "common": 100_000, "Name": 100}
-    alone, joined = (lessons.word_list(counts, more, Orthography()) for more in ([], ["rare", "Ice cream"]))
-    assert joined == alone | dict.fromkeys(["ice", "cream"], lessons.IN_DATA)
+    alone, joined = (
+        training_data.word_list(counts, more, Orthography()) for more in ([], ["rare", "Ice cream"])
+    )
+    assert joined == alone | dict.fromkeys(["ice", "cream"], training_data.IN_DATA)
 
 
 @pytest.mark.parametrize(

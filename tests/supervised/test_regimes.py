@@ -3,7 +3,7 @@ import pytest
 import morph
 from morph import Analysis
 from morph.checkpointer import Checkpointer
-from morph.supervised import lessons, loop, weighing
+from morph.supervised import loop, training_data, tuning
 from morph.supervised.smt import learning as smt
 
 
@@ -22,7 +22,7 @@ def test_the_comparative_setting_makes_at_least_the_updates_asked_for(types, epo
 
 
 def test_smt_without_a_language_model_scores_none(tiny):
-    data = lessons.Lessons(tiny.train, tiny.test)
+    data = training_data.TrainingData(tiny.train, tiny.test)
     found = smt.learn(data, tiny.config("smt", lm_order=0), Checkpointer())
     assert not found.held_out.components[:, found.proposer.components.index("lm")].any()
-    assert weighing.calibrate(found)[1]["held_out_accuracy"] > 0.4
+    assert tuning.calibrate(found)[1]["held_out_accuracy"] > 0.4

@@ -17,7 +17,7 @@ from morph.adaptor.sampler.problem import WordList
 from morph.adaptor.sampler.spans import Text, Trie
 
 
-class Learned(NamedTuple):
+class LearnedGrammar(NamedTuple):
     automaton: Automaton
     log_edge: Float[np.ndarray, "edges"]
     entry: Int[np.ndarray, "entries"]  # substring * nodes + node, in order
@@ -37,7 +37,7 @@ class _Strings(NamedTuple):
 
 def learn(
     words: WordList, grammars: Sequence[Grammar], states: Sequence[State]
-) -> tuple[Trie, list[Learned]]:
+) -> tuple[Trie, list[LearnedGrammar]]:
     """The last sample of each chain, and one trie of all their strings."""
     compiled = [(*words.compile(grammar), state) for grammar, state in zip(grammars, states, strict=True)]
     strings = [_strings(words, *each) for each in compiled]
@@ -67,7 +67,7 @@ def _strings(words: WordList, automaton: Automaton, emissions: list[Emission], s
     )
 
 
-def _merged(trie: Trie, strings: _Strings, automaton: Automaton, state: State) -> Learned:
+def _merged(trie: Trie, strings: _Strings, automaton: Automaton, state: State) -> LearnedGrammar:
     text, nodes = strings.text, np.size(automaton.joins)
     entry, some, which = np.unique(trie.ids(text) * nodes + strings.node, True, True)
     weight = np.bincount(which, strings.weight)
@@ -80,7 +80,7 @@ def _merged(trie: Trie, strings: _Strings, automaton: Automaton, state: State) -
     kinds, size = np.size(automaton.discount), state.tables.size
     totals = np.stack([np.bincount(state.tables.kind, n, kinds) for n in (size, size > 0)], -1)
     log_edge = np.asarray(log_edges(automaton, state.parameters, jnp.asarray(totals, jnp.int32)))
-    return Learned(
+    return LearnedGrammar(
         automaton,
         log_edge,
         entry,

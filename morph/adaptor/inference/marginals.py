@@ -13,14 +13,14 @@ from morph.adaptor.sampler.readout import EVIDENCE
 
 
 class Marginals(NamedTuple):
-    evidence: Float[Array, "positions lanes evidence"]  # all but what lies inside the arcs of opaque nodes
+    evidence: Float[Array, "positions batch evidence"]  # all but what lies inside the arcs of opaque nodes
     arcs: Float[Array, "spans opaque"]  # in the order of `block.spans.ids`
 
 
 class _Flow(NamedTuple):
-    arriving: Float[Array, "positions lanes nodes"]  # by the arcs that end there
-    arrived: Float[Array, "lanes nodes"]  # its row for this position; read in the step, XLA would copy it all
-    under_way: Float[Array, "lanes nodes"]  # in the arcs over this position
+    arriving: Float[Array, "positions batch nodes"]  # by the arcs that end there
+    arrived: Float[Array, "batch nodes"]  # its row for this position; read in the step, XLA would copy it all
+    under_way: Float[Array, "batch nodes"]  # in the arcs over this position
     found: Marginals
 
 

@@ -9,7 +9,7 @@ from jaxtyping import Array, Float, Int
 
 from morph import devices
 from morph.adaptor.grammar.automaton import Automaton
-from morph.adaptor.inference.learned import Learned
+from morph.adaptor.inference.learned import LearnedGrammar
 from morph.adaptor.inference.marginals import Marginals, marginals
 from morph.adaptor.padding import padded, ranges, size_class
 from morph.adaptor.sampler.chart import Block, Weights, inside
@@ -17,7 +17,7 @@ from morph.adaptor.sampler.readout import EVIDENCE
 from morph.adaptor.sampler.spans import Spans, Text, Trie
 from morph.data.alphabet import MAX_LETTERS
 
-_LANES, _POSITIONS, _SPANS = 512, 2**13, 2**14  # a batch holds at most so many of each
+_WORDS, _POSITIONS, _SPANS = 512, 2**13, 2**14  # a batch holds at most so many of each
 _NEGLIGIBLE = 2e-3  # an arc or a role that is less probable is not read
 
 
@@ -27,13 +27,13 @@ class _Batch(NamedTuple):
 
 
 class _Member(NamedTuple):
-    learned: Learned
+    learned: LearnedGrammar
     grammar: tuple[Automaton, Weights, Int[Array, "opaque"]]  # on the device
     first: Int[np.ndarray, "substrings opaque"]  # where what such a node emits begins in `learned.evidence`
 
 
 class Parser:
-    def __init__(self, trie: Trie, members: Sequence[Learned]) -> None:
+    def __init__(self, trie: Trie, members: Sequence[LearnedGrammar]) -> None:
         rows = size_class(len(trie.keys) + 1, 2**15)
         self._trie, self._members = trie, [_member(learned, rows) for learned in members]
 
@@ -46,7 +46,7 @@ class Parser:
         return np.minimum(total.T / len(self._members), 1)
 
 
-def _member(learned: Learned, rows: int) -> _Member:
+def _member(learned: LearnedGrammar, rows: int) -> _Member:
     emission = np.zeros((rows, np.size(learned.automaton.joins)), np.float32)
     first = np.zeros(emission.shape, np.int32)
     emission.flat[learned.entry], first.flat[learned.entry] = learned.weight, learned.first[:-1]
@@ -59,12 +59,12 @@ def _member(learned: Learned, rows: int) -> _Member:
 def _batches(text: Text, spans: Spans) -> Iterator[_Batch]:
     ids, first, word = np.asarray(spans.ids), np.asarray(spans.first), 0
     while word < len(text.start):
-        start, length = text.start[word : word + _LANES], text.length[word : word + _LANES]
+        start, length = text.start[word : word + _WORDS], text.length[word : word + _WORDS]
         here, ends = start[0], start + length
         count = np.sum((ends - here < _POSITIONS) & (first[ends] - first[here] <= _SPANS))
         stop, word = ends[count - 1], word + count
         own = Spans(ids[first[here] : first[stop]], first[here : stop + 1] - first[here])
-        places = padded(start[:count] - here, _LANES), padded(length[:count], _LANES)
+        places = padded(start[:count] - here, _WORDS), padded(length[:count], _WORDS)
         block = Block._make([np.int32(0), *places, own.padded(_POSITIONS, _SPANS), None])
         yield _Batch(block, np.zeros(36 if length[:count].max() <= 36 else MAX_LETTERS + 2, np.int32))
 
@@ -76,8 +76,8 @@ def _marginals(batch: _Batch, automaton: Automaton, weights: Weights, opaque: Ar
 
 def _evidence(member: _Member, block: Block, found: Marginals) -> Float[np.ndarray, "positions evidence"]:
     ids, first, start, length = map(np.asarray, (*block.spans, block.start, block.length))
-    lane = np.repeat(np.arange(len(length)), length)
-    places = (np.arange(len(lane)) - start[lane]) * len(length) + lane
+    word = np.repeat(np.arange(len(length)), length)
+    places = (np.arange(len(word)) - start[word]) * len(length) + word
     evidence = np.asarray(found.evidence).reshape(-1, len(EVIDENCE)).take(places, 0)
     evidence[:, 1:] *= evidence[:, 1:] > _NEGLIGIBLE
     arcs = np.asarray(found.arcs).ravel()

@@ -9,10 +9,10 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from morph.adaptor.grammar.automaton import Automaton
-from morph.adaptor.inference.coincidence import doubted
 from morph.adaptor.inference.decisions import decide
-from morph.adaptor.inference.learned import Learned
+from morph.adaptor.inference.learned import LearnedGrammar
 from morph.adaptor.inference.parsing import Parser
+from morph.adaptor.inference.short_words import discount_short_words
 from morph.adaptor.padding import ranges
 from morph.adaptor.sampler.readout import EVIDENCE
 from morph.adaptor.sampler.spans import Text, Trie, with_edges
@@ -31,9 +31,11 @@ class AdaptorSegmenter:
     threshold: float  # a cut is made where its probability is above this
     alphabet: Alphabet
     trie: Trie
-    members: Sequence[Learned]
+    members: Sequence[LearnedGrammar]
     stem_weight: float = 1.0  # of a vote for a second stem, against one for an affix
-    surprisal: Float[np.ndarray, "symbols"] | None = None  # with it, cuts in short words are doubted
+    surprisal: Float[np.ndarray, "symbols"] | None = (
+        None  # with it, cuts in short words are discount_short_words
+    )
 
     @functools.cached_property
     def _starts(self) -> dict[str, int]:
@@ -50,11 +52,15 @@ class AdaptorSegmenter:
         seen = [word for word in words if word in self._starts]
         chunks = [group[i : i + _AT_ONCE] for group in (seen, new) for i in range(0, len(group), _AT_ONCE)]
         with ThreadPoolExecutor(1) as ahead:  # the device parses a chunk while the last is decided
-            for some, (spellings, evidence) in zip(chunks, ahead.map(self._weighed, chunks), strict=True):
+            for some, (spellings, evidence) in zip(
+                chunks, ahead.map(self._with_evidence, chunks), strict=True
+            ):
                 found.update(zip(some, decide(spellings, evidence, self.threshold, nbest), strict=True))
         return [found[word] for word in words]
 
-    def _weighed(self, words: list[str]) -> tuple[list[list[str]], Float[np.ndarray, "evidence letters"]]:
+    def _with_evidence(
+        self, words: list[str]
+    ) -> tuple[list[list[str]], Float[np.ndarray, "evidence letters"]]:
         """The words are all new, or all seen."""
         spellings = [letters(word) for word in words]
         text = Text.of(with_edges(spellings), self.alphabet)
@@ -65,7 +71,7 @@ class AdaptorSegmenter:
         evidence = source[:, ranges(start, text.length - 2)].astype(np.float32)
         evidence[EVIDENCE.index("stem")] *= self.stem_weight
         if self.surprisal is not None:
-            evidence[0] = doubted(evidence[0], text, self.surprisal)
+            evidence[0] = discount_short_words(evidence[0], text, self.surprisal)
         return spellings, evidence
 
     def state(self) -> Tree:
@@ -86,6 +92,6 @@ def restore(state: Tree) -> AdaptorSegmenter:
     rebuilt = {
         "alphabet": Alphabet(tuple(state["alphabet"])),
         "trie": Trie(*state["trie"]),
-        "members": [Learned(Automaton(*automaton), *rest) for automaton, *rest in state["members"]],
+        "members": [LearnedGrammar(Automaton(*automaton), *rest) for automaton, *rest in state["members"]],
     }
     return AdaptorSegmenter(**state | rebuilt)

@@ -24,15 +24,15 @@ _MARGIN = 12.0  # a hypothesis this far behind is not worth waiting for
 class MorphemeLM(NamedTuple):
     spellings: trie.Trie
     token: Int[AnyArray, "nodes+1"]  # the morpheme spelled at each node, or UNSEEN
-    tables: lookup.Tables
+    tables: lookup.BackoffTables
     # An unseen morpheme has the probability of UNSEEN, times that of its letters under this model.
     letter_token: Int[AnyArray, "symbols"]
-    letter_tables: lookup.Tables
+    letter_tables: lookup.BackoffTables
 
 
 @jax.tree_util.register_static
 @dataclass(frozen=True)
-class Search:
+class FusionSearch:
     network: EncoderDecoder
     width: int = 12
     length_term: str = "morpheme"
@@ -54,7 +54,7 @@ def decode(
     members: PyTree,
     lm: MorphemeLM,
     weights: Float[Array, "2"],
-    search: Search,
+    search: FusionSearch,
 ) -> NBest:
     """The n-best lists of padded words, given their lengths. `members` are parameters, stacked."""
 
@@ -78,18 +78,18 @@ def network_scorer(
     members: str | tuple[()] = (),
 ) -> Scorer:
     """The network's log-probabilities, in the mean over any mapped axis of `members`. No morph is empty."""
-    memory: Any = network.apply(params, source, length, method="encode")
+    encoded: Any = network.apply(params, source, length, method="encode")
     symbols = jnp.arange(network.symbols)
 
     def step(state: tuple[Array, Array], previous: Int[Array, ""]) -> tuple[tuple[Array, Array], Array]:
         hidden, written = state
-        hidden, log_probs = network.apply(params, memory, hidden, previous, method="step")
+        hidden, log_probs = network.apply(params, encoded, hidden, previous, method="step")
         room = _GROWTH * length - written
         closing = jnp.where(symbols == END, True, room > 1) & (previous > BOUNDARY_ID)
         allowed = jnp.where(symbols > BOUNDARY_ID, room > 0, closing)
         return (hidden, written + 1), jnp.where(allowed, jax.lax.pmean(log_probs, members), -jnp.inf)
 
-    return Scorer((memory.start, jnp.int32(0)), step)
+    return Scorer((encoded.start, jnp.int32(0)), step)
 
 
 class _Open(NamedTuple):

@@ -15,7 +15,7 @@ from morph.supervised import gru
 from morph.supervised.layers import bias, dropout, initializer, matrix
 
 
-class Memory(NamedTuple):
+class EncodedWord(NamedTuple):
     """An encoded word."""
 
     keys: Float[Array, "source hidden"]  # each as its `_factor`
@@ -60,48 +60,48 @@ class EncoderDecoder(nn.Module):
         key: PRNGKeyArray | None = None,
     ) -> Float[Array, "target symbols"]:
         """Log-probabilities at each place of `target`, given what precedes it. A `key` turns dropout on."""
-        memory = self.encode(source, length)
+        encoded = self.encode(source, length)
 
         def step(state: Array, inputs: Array) -> tuple[Array, tuple[Array, Array]]:
-            state, evidence = self._attend(memory, state, inputs)
-            return state, (state, evidence)
+            state, context = self._attend(encoded, state, inputs)
+            return state, (state, context)
 
         previous = jnp.concatenate([jnp.array([END]), target[:-1]])
         inputs: Array = self.target_inputs[previous]
-        return self._read_out(*jax.lax.scan(step, memory.start, inputs)[1], key)
+        return self._read_out(*jax.lax.scan(step, encoded.start, inputs)[1], key)
 
-    def encode(self, source: Int[Array, "source"], length: Int[Array, ""]) -> Memory:
+    def encode(self, source: Int[Array, "source"], length: Int[Array, ""]) -> EncodedWord:
         source = jnp.append(source, END)
         mask = jnp.arange(len(source)) <= length
         ahead, behind = jnp.split(self.source_inputs[source], 2, axis=1)
         forward = gru.run(self.forward, ahead, mask)
         backward = gru.run(self.backward, behind, mask, reverse=True)
         keys, values = jnp.split(jnp.hstack([forward, backward]) @ self.to_memory, [self.hidden], axis=1)
-        return Memory(_factor(keys), values, mask, jnp.tanh(backward[0] @ self.to_start))
+        return EncodedWord(_factor(keys), values, mask, jnp.tanh(backward[0] @ self.to_start))
 
     def step(
-        self, memory: Memory, state: Float[Array, "hidden"], previous: Int[Array, ""]
+        self, encoded: EncodedWord, state: Float[Array, "hidden"], previous: Int[Array, ""]
     ) -> tuple[Float[Array, "hidden"], Float[Array, "symbols"]]:
-        state, evidence = self._attend(memory, state, self.target_inputs[previous])
-        return state, self._read_out(state, evidence, None)
+        state, context = self._attend(encoded, state, self.target_inputs[previous])
+        return state, self._read_out(state, context, None)
 
     def _attend(
-        self, memory: Memory, state: Float[Array, "hidden"], inputs: Float[Array, "4*hidden"]
+        self, encoded: EncodedWord, state: Float[Array, "hidden"], inputs: Float[Array, "4*hidden"]
     ) -> tuple[Float[Array, "hidden"], Float[Array, "hidden"]]:
         """The next state, and what the context and the last symbol give the readout."""
         query, recurrent = jnp.split(state @ self.recurrent, [self.hidden])
         # This is tanh(key + query), less a one that the softmax ignores, with no tanh for each pair.
-        attention = nn.softmax(-2 / (1 + memory.keys * _factor(query)) @ self.energy, where=memory.mask)
-        gates, evidence = jnp.split(inputs + attention @ memory.values, [3 * self.hidden])
-        return gru.cell(state, gates, recurrent), evidence
+        attention = nn.softmax(-2 / (1 + encoded.keys * _factor(query)) @ self.energy, where=encoded.mask)
+        gates, context = jnp.split(inputs + attention @ encoded.values, [3 * self.hidden])
+        return gru.cell(state, gates, recurrent), context
 
     def _read_out(
         self,
         state: Float[Array, "*target hidden"],
-        evidence: Float[Array, "*target hidden"],
+        context: Float[Array, "*target hidden"],
         key: PRNGKeyArray | None,
     ) -> Float[Array, "*target symbols"]:
-        hidden = dropout(key, jnp.tanh(state @ self.to_readout + evidence), self.dropout)
+        hidden = dropout(key, jnp.tanh(state @ self.to_readout + context), self.dropout)
         return nn.log_softmax(hidden @ self.output + self.output_bias)
 
 

@@ -17,8 +17,8 @@ from morph.supervised.candidates import Candidates, Weights, best_faithful, sear
 from morph.supervised.ced import fusion
 from morph.supervised.ced.network import EncoderDecoder
 from morph.supervised.examples import Examples
-from morph.supervised.lessons import Morphs, Pair
 from morph.supervised.script import BOUNDARY_ID, Script
+from morph.supervised.training_data import Morphs, Pair
 
 _COMPONENTS = ("network", "lm", "length")
 
@@ -53,7 +53,7 @@ class Ensemble:
         every = np.zeros(len(_COMPONENTS), np.float32)
         every[self.used] = weights
         synchronised = self.config.synchronise and bool(self.used[1:].any())
-        how = fusion.Search(self.network, beam, self.config.length_term, synchronised)
+        how = fusion.FusionSearch(self.network, beam, self.config.length_term, synchronised)
         spellings, stand_ins = zip(*map(self._spell, words), strict=True)
         lists: list[dict] = [{}] * len(words)
         for index, found in search(

@@ -22,17 +22,17 @@ COMPONENTS = ("lm", "length", *SCORES, "phrases")
 _BY_PHRASE = len(SCORES) + 1
 
 
-class Tables(NamedTuple):
+class TranslationModel(NamedTuple):
     options: Int[AnyArray, "letters options"]  # each letter's links, or MISSING; option END is always that
     tokens: Int[AnyArray, "links+1 written"]  # what a link writes, padded with MISSING
     phrases: trie.Trie  # over links
     scores: Float[AnyArray, "phrases+1 5"]  # SCORES, and a one that counts the phrase
-    lm: lookup.Tables
+    lm: lookup.BackoffTables
 
 
 @jax.tree_util.register_static
 @dataclass(frozen=True)
-class Search:
+class PhraseSearch:
     width: int = 12
 
 
@@ -45,9 +45,9 @@ class _Path(NamedTuple):
 
 def decode(
     words: tuple[Int[Array, "words source"], Int[Array, "words"]],
-    tables: Tables,
+    tables: TranslationModel,
     weights: Float[Array, "7"],
-    search: Search,
+    search: PhraseSearch,
 ) -> NBest:
     """The best options for the letters of padded sources. Components: the total, then COMPONENTS."""
 
@@ -74,7 +74,7 @@ def decode(
 
 
 def _extend(
-    tables: Tables,
+    tables: TranslationModel,
     weights: Float[Array, "7"],
     source: Int[Array, "source"],
     length: Int[Array, ""],
@@ -92,8 +92,8 @@ def _extend(
         log_prob += jnp.where(token == MISSING, 0, token_log_prob)
     phrases = trie.child(tables.phrases, path.open, link)
     totals = path.before + jnp.asarray(tables.scores)[phrases]
-    merit = jnp.where(phrases == MISSING, -jnp.inf, (totals * weights[-_BY_PHRASE:]).sum(axis=1))
-    best = jnp.where(ended, path.before[0], totals[merit.argmax()])
+    score = jnp.where(phrases == MISSING, -jnp.inf, (totals * weights[-_BY_PHRASE:]).sum(axis=1))
+    best = jnp.where(ended, path.before[0], totals[score.argmax()])
     extended = _Path(
         path.place + 1, context, jnp.append(ROOT, phrases[:-1]), jnp.vstack([best, path.before[:-1]])
     )

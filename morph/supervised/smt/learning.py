@@ -11,21 +11,21 @@ from morph.data.alignment import BOUNDARY, align
 from morph.ngram import kneser_ney, lookup, trie
 from morph.ngram.kneser_ney import UNSEEN
 from morph.ngram.trie import MISSING
-from morph.supervised import lessons, weighing
-from morph.supervised.lessons import Lessons, Morphs
+from morph.supervised import training_data, tuning
 from morph.supervised.script import Script
 from morph.supervised.smt import decoder, phrases
 from morph.supervised.smt.phrases import Link, Phrase
 from morph.supervised.smt.proposer import ANY, Translator
+from morph.supervised.training_data import Morphs, TrainingData
 
 _START = np.array([1, 2, 0.4, 0.4, 0.4, 0.4, 0.4])  # Moses's, over its LM weight
 _OPTIONS = 15  # links tried for a letter, the commonest
 _LONGEST_WRITTEN = 6  # by a link
 
 
-def learn(data: Lessons, config: TrainConfig, checkpointer: Checkpointer) -> weighing.Weighed:
-    data = lessons.with_dev(data, config.seed)
-    counts = Counter(lessons.pairs(data.train, config.regime))
+def learn(data: TrainingData, config: TrainConfig, checkpointer: Checkpointer) -> tuning.Tuned:
+    data = training_data.with_dev(data, config.seed)
+    counts = Counter(training_data.pairs(data.train, config.regime))
     script = Script.of(counts)
     aligned = {_links(script, *pair): count for pair, count in counts.items()}
     targets = [
@@ -35,7 +35,7 @@ def learn(data: Lessons, config: TrainConfig, checkpointer: Checkpointer) -> wei
     if not config.lm_order:  # and the reward for length has no cost of the LM's to make up for
         lm, start = lm._replace(log_prob=np.zeros_like(lm.log_prob)), np.array([0, 0, *_START[2:]])
     learned = translator(script, aligned, lm)
-    return weighing.by_mert(checkpointer, learned, config, data, start, np.full(len(_START), -np.inf))
+    return tuning.by_mert(checkpointer, learned, config, data, start, np.full(len(_START), -np.inf))
 
 
 def _links(script: Script, word: str, morphs: Morphs) -> Phrase:
@@ -65,7 +65,7 @@ def translator(script: Script, aligned: Mapping[Phrase, int], lm: kneser_ney.Ngr
     tokens = _table([*([token_ids.get(letter, UNSEEN) for letter in written] for _, written in ids), []])
     written = [["", *("".join(link[1]) for link in links)] for links in offers]
     return Translator(
-        script, written, decoder.Tables(options, tokens, phrase_trie, scores, lookup.tables(lm))
+        script, written, decoder.TranslationModel(options, tokens, phrase_trie, scores, lookup.tables(lm))
     )
 
 

@@ -10,9 +10,9 @@ from morph.checkpointer import Tree
 from morph.config.train import TrainConfig
 from morph.ngram import lookup, trie
 from morph.supervised.candidates import Candidates, Weights, best_faithful, search
-from morph.supervised.lessons import Morphs
 from morph.supervised.script import BOUNDARY_ID, Script
 from morph.supervised.smt import decoder
+from morph.supervised.training_data import Morphs
 
 ANY = "\0"  # stands for a letter that no training word has, and is linked to itself
 
@@ -21,14 +21,14 @@ ANY = "\0"  # stands for a letter that no training word has, and is linked to it
 class Translator:
     script: Script
     written: Sequence[Sequence[str]]  # by letter and option
-    tables: decoder.Tables
+    tables: decoder.TranslationModel
 
     components = decoder.COMPONENTS
 
     def propose(self, words: Sequence[str], weights: Weights, beam: int) -> Candidates:
         sources = [[BOUNDARY_ID, *self.script.encode(word)] for word in words]
         lists: list[dict] = [{}] * len(words)
-        shared = self.tables, weights.astype(np.float32), decoder.Search(beam)
+        shared = self.tables, weights.astype(np.float32), decoder.PhraseSearch(beam)
         for index, found in search(decoder.decode, sources, beam, *shared):
             write = functools.partial(self._write, sources[index], ["", *self.script.letters(words[index])])
             lists[index] = best_faithful(self.script, words[index], [(write(o), s[1:]) for o, s in found])
@@ -46,5 +46,7 @@ class Translator:
 
 def restore(state: Tree, config: TrainConfig) -> Translator:
     options, tokens, [edges], scores, ([ngrams], *lm) = state["tables"]
-    tables = decoder.Tables(options, tokens, trie.Trie(edges), scores, lookup.Tables(trie.Trie(ngrams), *lm))
+    tables = decoder.TranslationModel(
+        options, tokens, trie.Trie(edges), scores, lookup.BackoffTables(trie.Trie(ngrams), *lm)
+    )
     return Translator(Script(**state["script"]), state["written"], tables)

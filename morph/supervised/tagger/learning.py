@@ -14,16 +14,16 @@ import numpy as np
 from morph.checkpointer import Checkpointer
 from morph.config.train import TrainConfig
 from morph.search import loglinear
-from morph.supervised import confidence, lessons, loop, scorers
+from morph.supervised import confidence, loop, scorers, training_data
 from morph.supervised.candidates import Candidates, Weights
 from morph.supervised.edits import Edits, labels_of
-from morph.supervised.lessons import Gold, Lessons, Morphs
 from morph.supervised.script import Script
 from morph.supervised.segmenter import propose
-from morph.supervised.tagger import evidence, reranker
+from morph.supervised.tagger import features, reranker
 from morph.supervised.tagger.lexicon import Lexicon, WordList
 from morph.supervised.tagger.proposer import Networks, Tagger, reranked
-from morph.supervised.weighing import Weighed
+from morph.supervised.training_data import Gold, Morphs, TrainingData
+from morph.supervised.tuning import Tuned
 
 FOLDS = 4
 _PIECES = 12  # of the words, each judged by a lexicon of the others; a multiple of the folds
@@ -35,15 +35,18 @@ _REFIT = 0.25  # epochs on all the words, for each one without a fold
 log = logging.getLogger(__name__)
 
 
-def learn(data: Lessons, config: TrainConfig, checkpointer: Checkpointer) -> Weighed:
-    counts = Counter(lessons.pairs(data.train, "tokens"))
+def learn(data: TrainingData, config: TrainConfig, checkpointer: Checkpointer) -> Tuned:
+    counts = Counter(training_data.pairs(data.train, "tokens"))
     analyses = dict(pair for pair, _ in reversed(counts.most_common()))
-    piece = lessons.folds(analyses, _PIECES, config.seed)
+    piece = training_data.folds(analyses, _PIECES, config.seed)
     networks, proposed = _train_networks(
-        lessons.pairs(data.train, config.regime), piece, config, checkpointer
+        training_data.pairs(data.train, config.regime), piece, config, checkpointer
     )
     word_list = WordList(list(data.word_list), np.array(list(data.word_list.values()), np.int8), analyses)
-    gold, dev = lessons.gold(data.train), lessons.gold(a for a in data.dev if a.word not in analyses)
+    gold, dev = (
+        training_data.gold(data.train),
+        training_data.gold(a for a in data.dev if a.word not in analyses),
+    )
     log.info("Fitting the reranker on %d words.", len(proposed))
     parts = [
         _judged(networks, proposed, analyses, piece, number, word_list)
@@ -54,24 +57,27 @@ def learn(data: Lessons, config: TrainConfig, checkpointer: Checkpointer) -> Wei
     held_out = [scorers.added(config.scorer, part) for part in crossed]
     held_out += [propose(tagger, config, list(dev), np.zeros(0), config.beam)] if dev else []
     joined, gold = Candidates.joined(held_out), {**gold, **dev}
-    return Weighed(tagger, _blend(joined, gold), joined, gold)
+    return Tuned(tagger, _blend(joined, gold), joined, gold)
 
 
 def _train_networks(
-    pairs: Sequence[lessons.Pair], piece: Mapping[str, int], config: TrainConfig, checkpointer: Checkpointer
+    pairs: Sequence[training_data.Pair],
+    piece: Mapping[str, int],
+    config: TrainConfig,
+    checkpointer: Checkpointer,
 ) -> tuple[Networks, dict[str, dict[Morphs, float]]]:
     """The networks, and what they proposed for each word that some of them had not yet seen."""
     script = Script.of(pairs)
     labels = {pair: labels_of(script, pair) for pair in dict.fromkeys(pairs)}
     blank = Networks(config, script, Edits.of(labels.values(), _MOST_LABELS))
-    course = loop.prepare(blank.network, blank.examples(pairs, [labels[pair] for pair in pairs]), config)
+    plan = loop.prepare(blank.network, blank.examples(pairs, [labels[pair] for pair in pairs]), config)
     fold, folds = np.array([piece[word] % FOLDS for word, _ in pairs]), range(min(FOLDS, len(piece)))
     pools = [np.flatnonzero(fold != number) for number in folds]
     watched = [
         np.flatnonzero(fold == number)[: None if config.early_stopping else _WATCHED] for number in folds
     ]
     epochs = loop.epochs_for(config, len(pairs), round(np.clip(14 * (8000 / len(pairs)) ** 0.4, 5, 120)))
-    crossed = loop.train(checkpointer, "network", course, loop.start(course), epochs, pools, watched)
+    crossed = loop.train(checkpointer, "network", plan, loop.start(plan), epochs, pools, watched)
     proposed: dict[str, dict[Morphs, float]] = {}
     for number in folds[: config.ensemble]:
         words = [word for word in piece if piece[word] % FOLDS == number][:_MOST_JUDGED]
@@ -80,7 +86,7 @@ def _train_networks(
     # The stage's name holds the epochs, so that a run that is extended refits afresh.
     stage, everything = f"refit_after_{epochs}", [np.arange(len(pairs))]
     refitted = loop.train(
-        checkpointer, stage, course, loop.from_kept(crossed), max(1, round(_REFIT * epochs)), everything
+        checkpointer, stage, plan, loop.from_kept(crossed), max(1, round(_REFIT * epochs)), everything
     )
     return dataclasses.replace(blank, members=loop.stacked(refitted.kept)), proposed
 
@@ -92,18 +98,18 @@ def _judged(
     piece: Mapping[str, int],
     number: int,
     word_list: WordList,
-) -> tuple[Candidates, evidence.Evidence]:
+) -> tuple[Candidates, features.CandidateFeatures]:
     """The candidates of one piece's words, as they would be if those words were new."""
     words = [word for word in proposed if piece[word] == number]
     lexicon = Lexicon(
         {word: analyses[word] for word in analyses if piece[word] != number}, networks.config.lm_order
     )
     candidates = networks.candidates(words, [proposed[word] for word in words], lexicon)
-    return candidates, evidence.gather(candidates, lexicon, word_list)
+    return candidates, features.gather(candidates, lexicon, word_list)
 
 
 def _fit_reranker(
-    parts: Sequence[tuple[Candidates, evidence.Evidence]],
+    parts: Sequence[tuple[Candidates, features.CandidateFeatures]],
     gold: Gold,
     piece: Mapping[str, int],
     *,
@@ -113,9 +119,9 @@ def _fit_reranker(
     joined = Candidates.joined([candidates for candidates, _ in parts])
     third = np.array([piece[word] % 3 for word in joined.words])[joined.owners]
     taught = [third != left_out for left_out in ([-1, 0, 1, 2] if cross_validate else [-1])]
-    weights, *without = reranker.fit([facts for _, facts in parts], joined.owners, joined.right(gold), taught)
+    weights, *without = reranker.fit([own for _, own in parts], joined.owners, joined.right(gold), taught)
     return weights, [
-        reranked(found, facts.score(without[n % 3])) for n, (found, facts) in enumerate(parts) if without
+        reranked(found, own.score(without[n % 3])) for n, (found, own) in enumerate(parts) if without
     ]
 
 

@@ -11,8 +11,8 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from morph.ngram import kneser_ney, lookup
-from morph.supervised.lessons import IN_DATA, Morphs
-from morph.supervised.tagger.strings import Hashes, Strings, Table, paired
+from morph.supervised.tagger.hashing import Hashes, Strings, Table, paired
+from morph.supervised.training_data import IN_DATA, Morphs
 
 SHARED = np.arange(1, 13)[:, None]  # the lengths of the starts and ends that are compared
 _SPELLING_ORDER = 4
@@ -21,18 +21,18 @@ _LAST = chr(0x10FFFF)
 
 class WordList:
     def __init__(
-        self, words: Sequence[str], standings: Int[np.ndarray, "words"], trained: Collection[str]
+        self, words: Sequence[str], ranks: Int[np.ndarray, "words"], trained: Collection[str]
     ) -> None:
         """`words` are sorted; `trained` are the analysed words."""
-        self.words, self.standings = words, standings
-        self.standing = Table.of(Strings.of(words).whole(), standings)
+        self.words, self.ranks = words, ranks
+        self.rank = Table.of(Strings.of(words).whole(), ranks)
         # A list with all the training words, or none, cannot teach what it means for a word to be on it.
-        share = np.mean(self.standing.get(Strings.of(list(trained)).whole()) % IN_DATA > 0)
+        share = np.mean(self.rank.get(Strings.of(list(trained)).whole()) % IN_DATA > 0)
         self.hides_own_entry = bool(words) and not 0.005 < share < 0.995
 
     def own_entry(self, words: Hashes) -> Int[np.ndarray, "words"]:
-        """The standing of words that are to be analysed. That one was in the data says nothing of it."""
-        return np.full(len(words), -1) if self.hides_own_entry else self.standing.get(words) % IN_DATA
+        """The rank of words that are to be analysed. That one was in the data says nothing of it."""
+        return np.full(len(words), -1) if self.hides_own_entry else self.rank.get(words) % IN_DATA
 
     def families(self, starts: Sequence[str]) -> Int[np.ndarray, "starts"]:
         """The number of words that begin with each."""

@@ -12,10 +12,10 @@ from morph.config.train import TrainConfig
 from morph.supervised.candidates import Candidates, Weights, search
 from morph.supervised.edits import COPY, Edits, labels_of
 from morph.supervised.examples import Examples
-from morph.supervised.lessons import Morphs, Pair
 from morph.supervised.script import BOUNDARY_ID, Script
-from morph.supervised.tagger import evidence, network, repairs
+from morph.supervised.tagger import features, network, repairs
 from morph.supervised.tagger.lexicon import Lexicon, WordList
+from morph.supervised.training_data import Morphs, Pair
 
 _AT_ONCE = 256  # words reranked while the device searches for the next
 _PLAIN = {COPY, f"{COPY} "}  # the only labels of surface segmentation
@@ -78,7 +78,7 @@ class Tagger:
         while some := dict(itertools.islice(proposed, _AT_ONCE)):
             found = self.networks.candidates(list(some), list(some.values()), self.lexicon)
             parts.append(
-                reranked(found, evidence.gather(found, self.lexicon, self.word_list).score(self.reranker))
+                reranked(found, features.gather(found, self.lexicon, self.word_list).score(self.reranker))
             )
         return Candidates.joined(parts)
 
@@ -89,7 +89,7 @@ class Tagger:
             "members": self.networks.members,
             "analyses": self.lexicon.analyses,
             "words": self.word_list.words,
-            "standings": self.word_list.standings,
+            "ranks": self.word_list.ranks,
             "reranker": self.reranker,
         }
 
@@ -101,5 +101,5 @@ def reranked(candidates: Candidates, scores: Float[np.ndarray, "candidates"]) ->
 def restore(state: Tree, config: TrainConfig) -> Tagger:
     networks = Networks(config, Script(**state["script"]), Edits(state["labels"]), state["members"])
     analyses: Mapping[str, Morphs] = {word: tuple(morphs) for word, morphs in state["analyses"].items()}
-    word_list = WordList(state["words"], state["standings"], analyses)
+    word_list = WordList(state["words"], state["ranks"], analyses)
     return Tagger(networks, Lexicon(analyses, config.lm_order), word_list, state["reranker"])

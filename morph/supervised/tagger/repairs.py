@@ -4,8 +4,8 @@ import itertools
 import math
 from collections.abc import Iterator
 
-from morph.supervised.lessons import Morphs
 from morph.supervised.tagger.lexicon import Lexicon
+from morph.supervised.training_data import Morphs
 
 PROPOSED, RESPELLED, EXPANDED = range(3)  # where a candidate comes from
 _REPAIRED = 3  # a word's best candidates

@@ -1,4 +1,4 @@
-"""The reranker's features: a few measures, and hashed conjunctions of traits."""
+"""The reranker's features: a few measures, and hashed conjunctions of attributes."""
 
 import zlib
 from typing import NamedTuple
@@ -7,9 +7,9 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from morph.supervised.candidates import Candidates
-from morph.supervised.tagger import traits
+from morph.supervised.tagger import attributes
+from morph.supervised.tagger.hashing import paired
 from morph.supervised.tagger.lexicon import Lexicon, WordList
-from morph.supervised.tagger.strings import paired
 
 SLOTS = 2**20
 MEASURES = ("network", "lm", "spelling", "log_count", "unseen_letters")
@@ -35,7 +35,7 @@ _OF_WHOLES = [
 ]  # fmt: skip
 
 
-class Evidence(NamedTuple):
+class CandidateFeatures(NamedTuple):
     measures: Float[np.ndarray, "candidates measures"]
     of_morphs: Int[np.ndarray, "features uses"]  # the slots of the conjunctions that hold
     of_wholes: Int[np.ndarray, "features candidates"]
@@ -54,12 +54,12 @@ class Evidence(NamedTuple):
         return np.concatenate(rows, dtype=np.int32), np.append(self.of_morphs, self.of_wholes)
 
 
-def gather(candidates: Candidates, lexicon: Lexicon, word_list: WordList) -> Evidence:
+def gather(candidates: Candidates, lexicon: Lexicon, word_list: WordList) -> CandidateFeatures:
     """The components of `candidates` are the networks' log-probability and the origin."""
-    layout, (log_prob, origin) = traits.Layout.of(candidates), candidates.components.T
-    morphs = traits.of_morphs(layout.distinct, lexicon, word_list)
-    uses = traits.of_uses(layout, morphs, lexicon, word_list)
-    wholes = traits.of_candidates(layout, uses, lexicon, word_list)
+    layout, (log_prob, origin) = attributes.Layout.of(candidates), candidates.components.T
+    morphs = attributes.of_morphs(layout.distinct, lexicon, word_list)
+    uses = attributes.of_uses(layout, morphs, lexicon, word_list)
+    wholes = attributes.of_candidates(layout, uses, lexicon, word_list)
     wholes |= {"origin": origin, "sure": np.minimum(-2 * log_prob, 6)}
     new, spelling = morphs["seen"] == 0, np.zeros(len(layout.distinct))
     spelling[new] = lexicon.spelling.score([layout.distinct[index] for index in np.flatnonzero(new).tolist()])
@@ -68,10 +68,10 @@ def gather(candidates: Candidates, lexicon: Lexicon, word_list: WordList) -> Evi
         layout.total(x[layout.morph]) for x in (spelling, np.log1p(morphs["uses"]), morphs["letters"] * new)
     )
     measures = np.column_stack([log_prob, lm, *summed])
-    return Evidence(measures, _slots(_OF_MORPHS, uses), _slots(_OF_WHOLES, wholes), layout.row)
+    return CandidateFeatures(measures, _slots(_OF_MORPHS, uses), _slots(_OF_WHOLES, wholes), layout.row)
 
 
-def _slots(features: list[str], table: traits.Traits) -> Int[np.ndarray, "features rows"]:
+def _slots(features: list[str], table: attributes.Attributes) -> Int[np.ndarray, "features rows"]:
     def slots(feature: str) -> np.ndarray:
         mixed = np.array([zlib.crc32(feature.encode())], np.int64)
         for name in feature.split():

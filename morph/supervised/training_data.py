@@ -16,15 +16,15 @@ Morphs = tuple[str, ...]
 Pair = tuple[str, Morphs]
 Gold = Mapping[str, Mapping[Morphs, int]]  # for each word, how many of its tokens an analysis gets right
 
-IN_DATA = 9  # a standing
+IN_DATA = 9  # a rank
 
 log = logging.getLogger(__name__)
 
 
-class Lessons(NamedTuple):
+class TrainingData(NamedTuple):
     train: Sequence[Analysis]  # tokens, in plain form
     dev: Sequence[Analysis] = ()
-    word_list: Mapping[str, int] = {}  # each word's standing, as `word_list` gives it
+    word_list: Mapping[str, int] = {}  # each word's rank, as `word_list` gives it
 
 
 def usable(analyses: Iterable[Analysis], source: str) -> list[Analysis]:
@@ -61,18 +61,18 @@ def _words(analysis: Analysis) -> Iterator[Analysis]:
 
 
 def word_list(counts: Mapping[str, int], in_data: Iterable[str], orthography: Orthography) -> dict[str, int]:
-    """Each word in plain form, sorted, with its standing.
+    """Each word in plain form, sorted, with its rank.
 
     In `counts`, that is 1 if it always has a capital, as a name or a German noun does; otherwise 2, or up to
     8 the further its count is above the least. A word that is only `in_data` has IN_DATA.
     """
-    least, standing = max(1, min(counts.values(), default=1)), dict[str, int]()
+    least, rank = max(1, min(counts.values(), default=1)), dict[str, int]()
     for word, count in counts.items():
         plain, frequency = orthography.plain(word), min(int(count // least).bit_length() // 2, 6)
         own = 1 if word[:1].isupper() and plain[:1].islower() else 2 + frequency
-        standing[plain] = max(own, standing.get(plain, 0))
+        rank[plain] = max(own, rank.get(plain, 0))
     others = {word: IN_DATA for phrase in in_data for word in orthography.plain(phrase).split()}
-    return dict(sorted((others | standing).items()))
+    return dict(sorted((others | rank).items()))
 
 
 def pairs(analyses: Iterable[Analysis], regime: str) -> list[Pair]:
@@ -93,12 +93,12 @@ def folds(words: Iterable[str], count: int, seed: int) -> dict[str, int]:
     return {word: place % count for place, word in enumerate(shuffled)}
 
 
-def with_dev(lessons: Lessons, seed: int) -> Lessons:
+def with_dev(training_data: TrainingData, seed: int) -> TrainingData:
     """If there is no dev set, a tenth of the types become one, or about 1,000 of them if that is fewer."""
-    if lessons.dev:
-        return lessons
-    words = {analysis.word for analysis in lessons.train}
+    if training_data.dev:
+        return training_data
+    words = {analysis.word for analysis in training_data.train}
     fold = folds(words, max(10, len(words) // 1000), seed)
-    train, dev = ([a for a in lessons.train if (fold[a.word] == 0) == held] for held in (False, True))
+    train, dev = ([a for a in training_data.train if (fold[a.word] == 0) == held] for held in (False, True))
     log.info("With no --dev, %d of the %d distinct words are held out.", len(gold(dev)), len(words))
-    return lessons._replace(train=train, dev=dev)
+    return training_data._replace(train=train, dev=dev)

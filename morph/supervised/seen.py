@@ -7,12 +7,12 @@ from typing import NamedTuple
 from morph.data.analysis import Analysis
 
 
-class Memory(NamedTuple):
+class SeenAnalyses(NamedTuple):
     counts: Mapping[str, Mapping[str, int]] = {}  # by word, then by its morphs with spaces between
     model_weight: float = 1.0  # what the model's opinion is worth, in tokens
 
     @classmethod
-    def of(cls, analyses: Iterable[Analysis]) -> "Memory":
+    def of(cls, analyses: Iterable[Analysis]) -> "SeenAnalyses":
         """The model weighs more where two tokens of a word often differ, but never as much as a token."""
         counts: dict[str, Counter[str]] = defaultdict(Counter)
         for analysis in analyses:

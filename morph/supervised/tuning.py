@@ -8,15 +8,15 @@ import numpy as np
 from morph.checkpointer import Checkpointer
 from morph.config.train import TrainConfig
 from morph.search import mert
-from morph.supervised import confidence, lessons
+from morph.supervised import confidence, training_data
 from morph.supervised.candidates import Candidates, Proposer, Weights
-from morph.supervised.lessons import Gold, Lessons
 from morph.supervised.segmenter import propose
+from morph.supervised.training_data import Gold, TrainingData
 
 log = logging.getLogger(__name__)
 
 
-class Weighed(NamedTuple):
+class Tuned(NamedTuple):
     proposer: Proposer
     weights: Weights
     held_out: Candidates  # of words that the proposer, as it stood, had not seen
@@ -27,12 +27,12 @@ def by_mert(
     checkpointer: Checkpointer,
     proposer: Proposer,
     config: TrainConfig,
-    data: Lessons,
+    data: TrainingData,
     start: Weights,
     lowest: Weights,
-) -> Weighed:
+) -> Tuned:
     """Minimum error rate training on the dev set, from `start`."""
-    gold, seen = lessons.gold(data.dev), {analysis.word for analysis in data.train}
+    gold, seen = training_data.gold(data.dev), {analysis.word for analysis in data.train}
     start = np.pad(start, (0, len(config.scorer)))
     lowest = np.pad(lowest, (0, len(config.scorer)), constant_values=-np.inf)
     decoded: dict[bytes, Candidates] = {}
@@ -47,13 +47,13 @@ def by_mert(
     weights = mert.tune(np.random.default_rng(config.seed), decode, list(gold.values()), start, lowest)
     lists = decoded[weights.tobytes()].lists()
     new = [word for word in gold if word not in seen] or list(gold)
-    return Weighed(proposer, weights, Candidates.of(new, [lists[word] for word in new], len(weights)), gold)
+    return Tuned(proposer, weights, Candidates.of(new, [lists[word] for word in new], len(weights)), gold)
 
 
-def calibrate(weighed: Weighed) -> tuple[confidence.Calibration, dict[str, float]]:
+def calibrate(tuned: Tuned) -> tuple[confidence.Calibration, dict[str, float]]:
     """With the scores that the held-out words give."""
-    held_out, words = weighed.held_out, len(weighed.held_out.words)
-    scores, right = held_out.components @ weighed.weights, held_out.right(weighed.gold)
+    held_out, words = tuned.held_out, len(tuned.held_out.words)
+    scores, right = held_out.components @ tuned.weights, held_out.right(tuned.gold)
     accuracy = float(right[confidence.best(held_out, scores)].sum() / words)
     log.info("Accuracy on %d held-out word(s): %.1f%%.", words, 100 * accuracy)
     if words < confidence.ENOUGH:

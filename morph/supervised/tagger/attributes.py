@@ -1,6 +1,6 @@
 """What the lexicon and the word list say of a candidate and of each of its morphs.
 
-A trait is a small number or a hash. Counts fall in doubling bands, and lengths are capped.
+An attribute is a small number or a hash. Counts fall in doubling bands, and lengths are capped.
 """
 
 import itertools
@@ -12,10 +12,10 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from morph.supervised.candidates import Candidates
+from morph.supervised.tagger.hashing import Strings, Table, paired
 from morph.supervised.tagger.lexicon import SHARED, Lexicon, WordList
-from morph.supervised.tagger.strings import Strings, Table, paired
 
-Traits = dict[str, Int[np.ndarray, "rows"]]
+Attributes = dict[str, Int[np.ndarray, "rows"]]
 
 
 class Layout(NamedTuple):
@@ -55,8 +55,8 @@ class Layout(NamedTuple):
         return sums[:-1] - sums[first], sums[end] - sums[1:]
 
 
-def of_morphs(distinct: Sequence[str], lexicon: Lexicon, word_list: WordList) -> Traits:
-    """The traits that a morph has wherever it stands."""
+def of_morphs(distinct: Sequence[str], lexicon: Lexicon, word_list: WordList) -> Attributes:
+    """The attributes that a morph has wherever it stands."""
     morphs = Strings.of(distinct)
     whole, lengths = morphs.whole(), morphs.lengths
     count, starts, ends = lexicon.count.get(whole), morphs.first(SHARED), morphs.last(SHARED)
@@ -72,7 +72,7 @@ def of_morphs(distinct: Sequence[str], lexicon: Lexicon, word_list: WordList) ->
         "length": np.minimum(lengths, 12),
         "as_word": np.minimum(lexicon.morphs_in.get(whole), 2),
         "count_last": _band(lexicon.pairs.get(paired(whole, 0 * whole)), 5),
-        "listed": word_list.standing.get(whole),
+        "listed": word_list.rank.get(whole),
         "kin": word_list.families(distinct),
         "near_kin": word_list.families([morph[:-1] for morph in distinct]),
         "but_last": morphs.first(lengths - 1),
@@ -82,13 +82,13 @@ def of_morphs(distinct: Sequence[str], lexicon: Lexicon, word_list: WordList) ->
         # and how much is a whole known morph or word, as in a compound.
         "past_known": np.minimum(lengths - known_start, 6) * (known_start > 0),
         "known_end": _longest(lexicon.count, ends, part),
-        "listed_end": _longest(word_list.standing, ends, part & (SHARED > 3)),
+        "listed_end": _longest(word_list.rank, ends, part & (SHARED > 3)),
         **{f"start{n}": starts[n - 1] for n in (2, 3)},
         **{f"end{n}": ends[n - 1] for n in (1, 2, 3, 4)},
     }
 
 
-def of_uses(layout: Layout, morphs: Traits, lexicon: Lexicon, word_list: WordList) -> Traits:
+def of_uses(layout: Layout, morphs: Attributes, lexicon: Lexicon, word_list: WordList) -> Attributes:
     """With those of `morphs`. A use's head is the word up to its end; its tail, the word from its start."""
     own = {name: column[layout.morph] for name, column in morphs.items()}
     words, written = layout.words.take(layout.row), layout.written.take(layout.row)
@@ -107,11 +107,11 @@ def of_uses(layout: Layout, morphs: Traits, lexicon: Lexicon, word_list: WordLis
     for side, (letters, analysis) in sides.items():
         trained = lexicon.analysis_of.get(letters)
         own[side] = np.where(trained == 0, 0, 1 + (trained == analysis))  # 2: a word that is analysed alike
-        own[f"{side}_listed"] = word_list.standing.get(letters)
+        own[f"{side}_listed"] = word_list.rank.get(letters)
     whole = words.whole()
     entry = word_list.own_entry(whole)
     # A word whose entry is hidden is not counted among the words that begin like its morphs.
-    hidden = (entry <= 0) & (word_list.standing.get(whole) > 0)
+    hidden = (entry <= 0) & (word_list.rank.get(whole) > 0)
     return own | {
         "listed": np.where(own["hash"] == whole, entry, own["listed"]),
         "family": _band(own["kin"] - hidden * (words.first(own["letters"]) == own["hash"]), 7),
@@ -124,7 +124,7 @@ def of_uses(layout: Layout, morphs: Traits, lexicon: Lexicon, word_list: WordLis
     }
 
 
-def of_candidates(layout: Layout, uses: Traits, lexicon: Lexicon, word_list: WordList) -> Traits:
+def of_candidates(layout: Layout, uses: Attributes, lexicon: Lexicon, word_list: WordList) -> Attributes:
     words, written = layout.words, layout.written
     starts, ends, within = words.first(SHARED), words.last(SHARED), words.lengths >= SHARED
     return {

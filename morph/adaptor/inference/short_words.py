@@ -14,10 +14,10 @@ from morph.adaptor.sampler.spans import Text
 from morph.data.alphabet import Alphabet, letters
 
 _ENOUGH = 20.0  # nats; about seven letters of the Latin alphabet
-_DOUBT = 0.25  # off a cut's log-odds, for each nat that its word lacks
+_DISCOUNT = 0.25  # off a cut's log-odds, for each nat that its word lacks
 
 
-def surprisals(words: Sequence[str], alphabet: Alphabet) -> Float[np.ndarray, "symbols"]:
+def letter_surprisals(words: Sequence[str], alphabet: Alphabet) -> Float[np.ndarray, "symbols"]:
     """Of each letter, by its share of `words`. An unknown one counts as seen once, and the edges are free."""
     ids = Text.of([letters(word) for word in words], alphabet).letters
     nats = np.log(len(ids) / np.bincount(ids, minlength=alphabet.size).clip(1))
@@ -25,10 +25,10 @@ def surprisals(words: Sequence[str], alphabet: Alphabet) -> Float[np.ndarray, "s
     return nats.astype(np.float32)
 
 
-def doubted(
+def discount_short_words(
     cuts: Float[np.ndarray, "letters"], text: Text, surprisal: Float[np.ndarray, "symbols"]
 ) -> Float[np.ndarray, "letters"]:
     """`cuts` are the probabilities before each letter of `text` but its edges. A sure one stays sure."""
     lacking = np.maximum(_ENOUGH - np.add.reduceat(surprisal[text.letters], text.start), 0)
-    kept = cuts * np.repeat(np.exp(-_DOUBT * lacking), text.length - 2)
+    kept = cuts * np.repeat(np.exp(-_DISCOUNT * lacking), text.length - 2)
     return kept / (kept + (1 - cuts))
