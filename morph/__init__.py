@@ -6,55 +6,54 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from morph.api import load, nbest, save, segment
-    from morph.config.induce import InduceConfig
-    from morph.config.read import ReadConfig
-    from morph.config.train import TrainConfig
-    from morph.data import read
-    from morph.data.analysis import Analysis, Corpus
-    from morph.errors import UserError
-    from morph.inducing import induce
-    from morph.metrics import evaluate
-    from morph.model import Model
-    from morph.tokenizing import tokenizer
-    from morph.training import train
+    from morph.api.flax_networks import codec as codec
+    from morph.api.flax_networks import networks as networks
+    from morph.api.flax_networks import with_params as with_params
+    from morph.api.inducing import induce as induce
+    from morph.api.saving import load as load
+    from morph.api.saving import save as save
+    from morph.api.segmenting import nbest as nbest
+    from morph.api.segmenting import segment as segment
+    from morph.api.training import train as train
+    from morph.config.fields import setting as setting
+    from morph.config.induce import InduceConfig as InduceConfig
+    from morph.config.read import ReadConfig as ReadConfig
+    from morph.config.train import TrainConfig as TrainConfig
+    from morph.data import read as read
+    from morph.data.analysis import Analysis as Analysis
+    from morph.data.analysis import Corpus as Corpus
+    from morph.errors import UserError as UserError
+    from morph.methods import Method as Method
+    from morph.metrics import evaluate as evaluate
+    from morph.model import Learned as Learned
+    from morph.model import Model as Model
+    from morph.tokenizing import tokenizer as tokenizer
 
 _HOMES = {
     "Analysis": "data.analysis",
     "Corpus": "data.analysis",
     "InduceConfig": "config.induce",
+    "Learned": "model",
+    "Method": "methods",
     "Model": "model",
     "ReadConfig": "config.read",
     "TrainConfig": "config.train",
     "UserError": "errors",
+    "codec": "api.flax_networks",
     "evaluate": "metrics",
-    "induce": "inducing",
-    "load": "api",
-    "nbest": "api",
+    "induce": "api.inducing",
+    "load": "api.saving",
+    "nbest": "api.segmenting",
+    "networks": "api.flax_networks",
     "read": "data",
-    "save": "api",
-    "segment": "api",
+    "save": "api.saving",
+    "segment": "api.segmenting",
+    "setting": "config.fields",
     "tokenizer": "tokenizing",
-    "train": "training",
+    "train": "api.training",
+    "with_params": "api.flax_networks",
 }
-__all__ = [
-    "Analysis",
-    "Corpus",
-    "InduceConfig",
-    "Model",
-    "ReadConfig",
-    "TrainConfig",
-    "UserError",
-    "evaluate",
-    "induce",
-    "load",
-    "nbest",
-    "read",
-    "save",
-    "segment",
-    "tokenizer",
-    "train",
-]
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

@@ -1,4 +1,4 @@
-"""Files that are written whole or not at all."""
+"""Files and folders that are written whole or not at all."""
 
 import contextlib
 import gzip
@@ -22,6 +22,7 @@ def is_same(path: Path, other: str | Path | int) -> bool:
 
 
 def check_is_not_input(path: Path, source: str | Path | int) -> None:
+    """Refuses to write to `path` if it is the file with the name or descriptor `source`."""
     if path.is_file() and is_same(path, source):
         raise UserError(f"{path} is also the input, which writing would destroy; choose another name.")
 
@@ -34,19 +35,46 @@ def whole_file(path: Path, *, overwrite: bool = True) -> Iterator[BinaryIO]:
             yield stream
         return
     target = path.resolve()
+    with _staged(target, overwrite=overwrite) as partial, _create(partial, path) as file:
+        yield file
+
+
+@contextlib.contextmanager
+def whole_folder(path: Path) -> Iterator[Path]:
+    """Gives a hidden folder, which takes the unused name `path` if the block ends without an error."""
+    with _staged(path, overwrite=True) as partial:
+        partial.mkdir(parents=True)
+        yield partial
+
+
+def remove_partials(folder: Path) -> None:
+    """Removes what killed writers left in `folder` or below it. No other writer may be at work there."""
+    for partial in list(folder.rglob("*.partial")):
+        _remove(partial)
+
+
+@contextlib.contextmanager
+def _staged(target: Path, *, overwrite: bool) -> Iterator[Path]:
     partial = target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}.partial")
     try:
-        with _create(partial, path) as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
+        yield partial
+        for path in filter(Path.is_file, [partial, *partial.rglob("*")]):
+            with path.open("r+b") as file:
+                os.fsync(file.fileno())
         if not overwrite:
             target.touch(exist_ok=False)
         elif target.exists():
             shutil.copymode(target, partial)
         partial.replace(target)
     finally:
-        partial.unlink(missing_ok=True)
+        _remove(partial)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    elif path.exists():
+        path.unlink()
 
 
 def _create(partial: Path, path: Path) -> BinaryIO:
@@ -60,7 +88,7 @@ def _create(partial: Path, path: Path) -> BinaryIO:
 
 @contextlib.contextmanager
 def whole_text_file(path: Path) -> Iterator[TextIO]:
-    """UTF-8 with its line ends as given, and compressed if the name ends in .gz."""
+    """Like `whole_file`, for UTF-8 with its line ends as given. It is compressed if `path` ends in .gz."""
     with whole_file(path) as file, contextlib.ExitStack() as stack:
         if path.suffix.lower() == ".gz":
             file = cast(BinaryIO, stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0)))

@@ -3,26 +3,36 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from morph.checkpointer import Tree
+from morph.config.induce import InduceConfig
+from morph.config.train import TrainConfig
 from morph.data.analysis import Analysis
 from morph.data.orthography import Orthography
 
-if TYPE_CHECKING:
-    from morph.config.induce import InduceConfig
-    from morph.config.train import TrainConfig
+Config = TrainConfig | InduceConfig
 
 
 class Segmenter(Protocol):
-    def analyse(self, words: Sequence[str], nbest: int, beam: int | None) -> list[list[Analysis]]:
-        """One to `nbest` analyses of each word, best first, each with its confidence.
+    """What a method learns. Letter case, phrases and overlong words are dealt with before it is called."""
 
-        The words are distinct, in plain form, and 1 to MAX_LETTERS long.
+    def analyse(self, words: Sequence[str], nbest: int, beam: int | None) -> list[list[Analysis]]:
+        """One to `nbest` analyses of each of `words`, best first, each with its confidence.
+
+        The words are distinct, in plain form, and 1 to MAX_LETTERS long. `beam` is None for the model's own.
         """
 
     def state(self) -> Tree:
-        """All that its package's `restore(state)` needs to rebuild it."""
+        """All that its method's `restore` needs to rebuild it."""
+
+
+class Learned(NamedTuple):
+    """What a method's `learn` returns."""
+
+    segmenter: Segmenter
+    scores: Mapping[str, float] = {}  # such as accuracy on held-out words, or the log-probability
+    selected: Mapping[str, str] = {}  # settings that the run chose for itself
 
 
 class Morpheme(NamedTuple):
@@ -34,13 +44,17 @@ class Morpheme(NamedTuple):
 
 @dataclass(frozen=True)
 class Model:
-    config: "TrainConfig | InduceConfig"
+    """A finished model, with its settings and what `inspect` tells of it."""
+
+    config: Config
     data_hash: str
     orthography: Orthography = field(repr=False)
     segmenter: Segmenter = field(repr=False)
     morphemes: Sequence[Morpheme] = field(repr=False)  # of the training words, most frequent first
-    scores: Mapping[str, float]  # such as accuracy on held-out words, or the log-probability
-    selected: Mapping[str, str] = field(default_factory=dict)  # settings that the run chose for itself
+    scores: Mapping[str, float]  # as in `Learned`
+    selected: Mapping[str, str] = field(default_factory=dict)
+    # The probes of its file that have yet to be checked. A changed copy has none, as they are not its own.
+    unchecked: list[Any] = field(default_factory=list, init=False, repr=False, compare=False)
 
 
 def inventory(analyses: Iterable[Analysis]) -> list[Morpheme]:

@@ -9,7 +9,7 @@ import submitit  # noqa: F401  Its import closes logging handlers; later, absl's
 from hypothesis import settings
 
 import morph
-from morph import cli
+from morph import cli, methods
 from morph.data.sample import generated_sample
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -71,11 +71,19 @@ class Tiny:
         self.words = [analysis.word for analysis in self.test]
         self.model = functools.cache(self._model)
 
+    def settings(self, model, changes):
+        used = methods.find(model).defaults
+        return (
+            {name: value for name, value in (TINY | QUICK).items() if name in used}
+            | changes
+            | {"model": model}
+        )
+
     def config(self, model="tagger", **changes):
-        return morph.TrainConfig(**TINY | QUICK | changes, model=model)
+        return morph.TrainConfig(**self.settings(model, changes))
 
     def flags(self, model="tagger", **changes):
-        given = TINY | QUICK | changes | {"model": model, "data": self.folder / "train.tsv"}
+        given = self.settings(model, changes) | {"data": self.folder / "train.tsv"}
         return [f"--{name}={value}" for name, value in given.items()]
 
     def _model(self, model):

@@ -6,16 +6,17 @@ from pathlib import Path
 import pytest
 
 import morph
+from morph.methods import METHODS
 
 # A module may import from its own line's packages and from the lines below.
 LAYERS = [
     "__main__ cli grid",
-    "training inducing tokenizing output",
+    "tokenizing output",
     "api",
     "supervised adaptor store",
     "model search ngram metrics devices",
     "data",
-    "config checkpointer atomic extras errors",
+    "config methods plugins checkpointer atomic extras errors",
 ]
 LAYER = {name: depth for depth, names in enumerate(LAYERS) for name in names.split()}
 PACKAGE = Path(morph.__file__).parent
@@ -44,9 +45,20 @@ def test_imports_point_one_way():
     assert upward == []
 
 
-@pytest.mark.parametrize(("library", "home"), [("orbax", "store"), ("absl", "cli"), ("submitit", "grid")])
+@pytest.mark.parametrize(
+    ("library", "home"), [("orbax", "store"), ("safetensors", "store"), ("absl", "cli"), ("submitit", "grid")]
+)
 def test_a_library_is_known_in_one_place(library, home):
     assert {own for own, path in modules() for name in imported(path) if name[0] == library} <= {home}
+
+
+def test_only_the_table_and_the_migration_name_a_method():
+    def names_one(path):
+        nodes = ast.walk(ast.parse(path.read_text("utf-8")))
+        compared = [part for node in nodes if isinstance(node, ast.Compare) for part in ast.walk(node)]
+        return any(isinstance(part, ast.Constant) and part.value in METHODS for part in compared)
+
+    assert [path.name for _, path in modules() if names_one(path)] == ["format1.py"]
 
 
 def test_help_mistakes_and_scoring_need_no_jax(tiny):

@@ -63,7 +63,7 @@ def paper(bench: Bench) -> Iterator[Timing]:
 def train_scale(bench: Bench) -> Iterator[Timing]:
     """One epoch of two networks."""
     for name, usual in _SCALED.items():
-        config = _config(bench, model=name, epochs=1, ensemble=2)
+        config = _config(bench, model=name, epochs=1, ensemble=2, folds=2)
         yield from isolated(_train_on_more, bench, config, bench.usual(usual))
 
 
@@ -75,7 +75,10 @@ def epochs(bench: Bench) -> Iterator[Timing]:
 
 
 def _config(bench: Bench, **settings: Any) -> morph.TrainConfig:
-    return morph.TrainConfig(**({"epochs": 2, "embedding": 8, "hidden": 8} if bench.quick else {}) | settings)
+    """Of `settings`, those that the model has a use for."""
+    given = ({"epochs": 2, "embedding": 8, "hidden": 8} if bench.quick else {}) | settings
+    unused = morph.TrainConfig.unused(given)
+    return morph.TrainConfig(**{name: value for name, value in given.items() if name not in unused})
 
 
 class _Clock(logging.Handler):
@@ -109,9 +112,8 @@ def _train(
     if clock.ends[1:]:
         seconds = statistics.median(end - start for start, end in itertools.pairwise(clock.ends))
         if config.model == "tagger":
-            from morph.supervised.tagger.learning import FOLDS  # each network leaves one out
-
-            share, each = 1 - 1 / FOLDS, arithmetic.tagger_epoch(_network(models[0]), train)
+            share = 1 - 1 / config.folds  # each network leaves one out
+            each = arithmetic.tagger_epoch(_network(models[0]), train)
         else:
             share, each = 1, arithmetic.ced_epoch(_network(models[0]), train, config.batch)
         size, operations = round(config.ensemble * share * len(train)), config.ensemble * share * each
@@ -119,8 +121,7 @@ def _train(
 
 
 def _network(model: morph.Model) -> Any:
-    proposer = model.segmenter.proposer
-    return (proposer.networks if model.config.model == "tagger" else proposer).network
+    return morph.networks(model)[0]
 
 
 def _train_on_more(bench: Bench, config: morph.TrainConfig, usual: int) -> Iterator[Timing]:

@@ -23,6 +23,7 @@ from morph.checkpointer import Checkpointer
 from morph.config.induce import AUTO, CONSENSUS, InduceConfig
 from morph.data.analysis import Analysis
 from morph.errors import UserError
+from morph.model import Learned
 
 POOLED = ("Head+Toll", "Head+SM+Toll", "Head+Co+Tail", "Head+Co+Tail+Toll")
 _POOLED_STEM_WEIGHT = 0.7  # the grammars with compounds take long suffixes for stems
@@ -31,27 +32,21 @@ _COPIES = 8  # of an annotated word, at most: alone, it is outweighed by the oth
 log = logging.getLogger(__name__)
 
 
-class Induced(NamedTuple):
-    segmenter: AdaptorSegmenter
-    scores: dict[str, float]
-    selected: Mapping[str, str]
+class InductionData(NamedTuple):
+    words: Sequence[str]  # distinct, and in plain form
+    affixes: Sequence[tuple[str, str]] = ()  # known ones, each with "prefix" or "suffix"
+    annotations: Mapping[str, Sequence[str]] = {}  # for some of the words, morphs that spell them
 
 
-def induce(
-    words: Sequence[str],
-    config: InduceConfig,
-    checkpointer: Checkpointer,
-    *,
-    affixes: Sequence[tuple[str, str]] = (),
-    annotations: Mapping[str, Sequence[str]] | None = None,
-) -> Induced:
-    """`words` are distinct, and `annotations` gives some of them morphs that spell them."""
-    run = _Run(words, config, checkpointer, annotations or {})
+def induce(data: InductionData, config: InduceConfig, checkpointer: Checkpointer) -> Learned:
+    """Samples the grammars that `config` asks for on `data`, keeping its place with `checkpointer`."""
+    words, affixes, annotations = data
+    run = _Run(words, config, checkpointer, annotations)
     features: dict[str, float] = {}
     selected: dict[str, Any] = {}
     if config.grammar == AUTO:
         features, choice = _select(run)
-        config = dataclasses.replace(config, **(selected := choice._asdict()))
+        config, selected = config.with_choice(*choice), choice._asdict()
     grammars = _grammars(config, seeded=bool(affixes))
     if config.setting == "cascaded":
         affixes = _cascade(run)
@@ -62,7 +57,7 @@ def induce(
     if config.grammar == CONSENSUS:
         surprisal = letter_surprisals(words, segmenter.alphabet)
         segmenter = dataclasses.replace(segmenter, stem_weight=_POOLED_STEM_WEIGHT, surprisal=surprisal)
-    return Induced(dataclasses.replace(segmenter, threshold=config.threshold), scores | features, selected)
+    return Learned(dataclasses.replace(segmenter, threshold=config.threshold), scores | features, selected)
 
 
 def inputs_of(config: InduceConfig, *, seeded: bool) -> list[Any]:
@@ -76,7 +71,7 @@ def inputs_of(config: InduceConfig, *, seeded: bool) -> list[Any]:
         return [(grammar.fingerprint, grammar.seeded) for grammar in _grammars(config, seeded=seeded)]
     table = selector.read_table(config.selector_table, config.selector_table_encoding)
     choices = dict.fromkeys(example.best for example in table)
-    return [table, *(inputs_of(dataclasses.replace(config, **c._asdict()), seeded=False) for c in choices)]
+    return [table, *(inputs_of(config.with_choice(*c), seeded=False) for c in choices)]
 
 
 def _grammars(config: InduceConfig, *, seeded: bool) -> list[Grammar]:
@@ -85,8 +80,9 @@ def _grammars(config: InduceConfig, *, seeded: bool) -> list[Grammar]:
     grammars = [load_grammar(name, config.readout) for name in names]
     for grammar in grammars:
         word_edges(grammar.with_letters("\0"))
-    if seeded or config.setting == "cascaded":
+    if config.setting == "cascaded":
         _first_of_cascade(config)
+    if seeded or config.setting == "cascaded":
         grammars = [grammar.with_affixes([]) for grammar in grammars]
     return grammars
 

@@ -3,14 +3,12 @@
 import dataclasses
 import difflib
 import textwrap
-import types
-import typing
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from absl import flags
 
-from morph.config.fields import REQUIRED, Settings
+from morph.config.fields import REQUIRED, Settings, flag_fields
 from morph.errors import UserError
 
 Groups = Sequence[type[Settings]]
@@ -26,36 +24,64 @@ _DEFINE: dict[type, Any] = {
 
 def parse(groups: Groups, arguments: Sequence[str]) -> list[Any]:
     """An instance of each of `groups`, from the command line's `arguments`."""
+    values, groups, rest = _variants(groups, arguments)
+    if stray := _read(values, rest, known_only=False):
+        raise UserError(f'"{stray[0]}" is not a flag; write --name=value, as --help shows.')
+    given = _given(values)
+    for group in groups:
+        group.refuse_unused(given)
+    return [_instance(group, given) for group in groups]
+
+
+def _variants(groups: Groups, arguments: Sequence[str]) -> tuple[flags.FlagValues, Groups, list[str]]:
+    """Reads the flags of `groups`. Any further flags that those bring are defined, and left to read."""
     values = flags.FlagValues()
-    for field, kind in _fields(groups):
+    for group in groups:
+        _define(values, group)
+    rest = _read(values, arguments, known_only=True)
+    variants = [group.variant(_given(values)) for group in groups]
+    for group, variant in zip(groups, variants, strict=True):
+        if variant is not group:
+            _define(values, variant, skipped=len(dataclasses.fields(group)))
+    return values, variants, rest
+
+
+def _define(values: flags.FlagValues, group: type[Settings], skipped: int = 0) -> None:
+    for field, kind in list(flag_fields(group))[skipped:]:
+        if field.name in values:
+            raise UserError(f"--{field.name} is already a flag of this verb; rename the method's setting.")
         define = flags.DEFINE_multi_string if field.metadata["about"].repeated else _DEFINE[kind]
         define(field.name, None, "", flag_values=values)
+
+
+def _read(values: flags.FlagValues, arguments: Sequence[str], *, known_only: bool) -> list[str]:
+    """Gives the arguments that are left."""
     try:
-        _, *stray = values(["morph", *arguments])
+        return values(["morph", *arguments], known_only=known_only)[1:]
     except flags.UnrecognizedFlagError as error:
         near = difflib.get_close_matches(error.flagname, list(values), 1)
         hint = f"did you mean --{near[0]}?" if near else "--help lists them."
         raise UserError(f"--{error.flagname} is not a flag of this verb; {hint}") from error
     except flags.Error as error:
         raise UserError(str(error)) from error
-    if stray:
-        raise UserError(f'"{stray[0]}" is not a flag; write --name=value, as --help shows.')
-    return [_instance(group, values) for group in groups]
 
 
-def _instance(group: type[Settings], values: flags.FlagValues) -> Settings:
-    given = {}
-    for field in dataclasses.fields(group):
-        if values[field.name].present:
-            given[field.name] = values[field.name].value
+def _given(values: flags.FlagValues) -> dict[str, Any]:
+    return {name: values[name].value for name in values if values[name].present}
+
+
+def _instance(group: type[Settings], given: dict[str, Any]) -> Settings:
+    fields = dataclasses.fields(group)
+    for field in fields:
         if field.default is REQUIRED and given.get(field.name, "") == "":
             raise UserError(f"--{field.name} is needed. {field.metadata['about'].help}")
-    return group(**given)
+    return group(**{field.name: given[field.name] for field in fields if field.name in given})
 
 
-def help_text(groups: Groups) -> str:
+def help_text(groups: Groups, arguments: Sequence[str] = ()) -> str:
+    """A paragraph for each flag of `groups`, and for any that the `arguments` bring with them."""
     lines = []
-    for field, kind in _fields(groups):
+    for field, kind in (pair for group in _variants(groups, arguments)[1] for pair in flag_fields(group)):
         about = field.metadata["about"]
         value = "|".join(about.choices) or {int: "N", float: "X", tuple: "A,B"}.get(kind, "TEXT")
         form = (
@@ -72,13 +98,3 @@ def _default_text(default: Any) -> str:
     if default is None or default is False or default in ("", ()):
         return ""
     return f" Default: {','.join(default) if isinstance(default, tuple) else default}."
-
-
-def _fields(groups: Groups) -> Iterator[tuple[dataclasses.Field[Any], type]]:
-    """Each field with its bare type: `int | None` gives int, and `tuple[str, ...]` gives tuple."""
-    for group in groups:
-        hints = typing.get_type_hints(group)
-        for field in dataclasses.fields(group):
-            hint = hints[field.name]
-            hint = typing.get_args(hint)[0] if isinstance(hint, types.UnionType) else hint
-            yield field, typing.get_origin(hint) or hint

@@ -9,10 +9,10 @@ import logging
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import morph
 from morph.atomic import check_is_not_input, whole_text_file
+from morph.cli.loading import ModelFlags
 from morph.cli.runs import Hardware, start_jax
-from morph.config.fields import REQUIRED, Settings, setting
+from morph.config.fields import setting
 from morph.config.read import ReadConfig
 from morph.data import read_analysed
 
@@ -20,8 +20,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
-class InspectFlags(Settings):
-    workdir: str = setting(REQUIRED, "The model's folder.")
+class InspectFlags(ModelFlags):
     html: str | None = setting(None, "Also write this page, with learning curves and longer lists.")
     top: int = setting(10, "Morphemes of each role to print.", minimum=0)
     gold: str | None = setting(None, "Analysed words to find the model's errors on.")
@@ -41,9 +40,9 @@ def run(flags: InspectFlags, reading: ReadConfig, hardware: Hardware) -> None:
     layout = replace(reading, encoding=flags.gold_encoding or reading.encoding)
     gold = read_analysed(flags.gold, layout, flag="gold_encoding") if flags.gold else None
     start_jax(hardware, quiet=True)
-    summary = summarise(flags.workdir, morph.load(flags.workdir), gold)
+    summary = summarise(flags.source, flags.load(flags.html), gold)
     if flags.html:
         with whole_text_file(Path(flags.html)) as file:
-            file.write(page(summary, store.read_metrics(Path(flags.workdir))))
+            file.write(page(summary, store.read_metrics(Path(flags.source))))
         log.info("Wrote %s.", flags.html)
     print("\n".join(as_text(summary, flags.top)))

@@ -1,7 +1,7 @@
 """Splits words or running text with a model.
 
 morph segment --workdir=runs/a --input=words.txt --confidence
-morph segment --workdir=runs/a --text < corpus.txt > corpus.segmented.txt
+morph segment --model=a.safetensors --text < corpus.txt > corpus.segmented.txt
 morph segment --workdir=runs/a --text --input=story.txt --output=review.xlsx
 """
 
@@ -17,11 +17,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO, TypeVar
 
-import morph
 from morph import data, extras
 from morph.atomic import check_is_not_input, is_same, whole_file, whole_text_file
+from morph.cli.loading import ModelFlags
 from morph.cli.runs import Hardware, start_jax
-from morph.config.fields import REQUIRED, Settings, setting
+from morph.config.fields import setting
 from morph.config.read import ReadConfig
 from morph.config.segment import SegmentConfig
 from morph.data import files
@@ -39,8 +39,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Paths(Settings):
-    workdir: str = setting(REQUIRED, "The model's folder.")
+class Paths(ModelFlags):
     input: str = setting("-", "Words, an analysed file, or text; - is standard input.")
     output: str = setting(
         "-",
@@ -68,7 +67,7 @@ def run(paths: Paths, config: SegmentConfig, reading: ReadConfig, hardware: Hard
 
 def _load(paths: Paths, hardware: Hardware) -> "Model":
     start_jax(hardware, quiet=True)
-    return morph.load(paths.workdir)
+    return paths.load(paths.output)
 
 
 def _opened(output: Path) -> contextlib.AbstractContextManager[TextIO]:

@@ -3,6 +3,9 @@
 morph train --data=train.tsv --workdir=runs/a
 morph train --data=train.tsv --word_list=wordfreq:en --workdir=runs/b
 morph train --data=train.tsv --dev=dev.tsv --model=ced_lm --workdir=runs/paper
+morph train --data=train.tsv --model=mine:Network --workdir=runs/mine
+
+A flag that the model has no use for is refused. With --model=module:name, --help lists its own flags too.
 """
 
 import dataclasses

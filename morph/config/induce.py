@@ -1,20 +1,36 @@
 """Settings of unsupervised induction."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
+from morph import methods
 from morph.config import fields
 from morph.config.fields import Settings
-from morph.errors import UserError
 
 CONSENSUS, AUTO = "consensus", "auto"
 MAX_WORDS = 2_000_000
+_DEFAULTS = {
+    "sweeps": 100,
+    "threshold": 0.5,
+    "cascade_from": "PrStSu2b+Co+SM",
+    "cascade_sweeps": 50,
+    "cascade_affixes": 40,
+    "classifier": "knn",
+}
+_POOLED_DEFAULTS = _DEFAULTS | {"sweeps": 50, "threshold": 0.45}  # two of the four grammars are enough
 
 
 @dataclass(frozen=True, kw_only=True)
 class InduceConfig(Settings):
+    """A setting left at None takes its default, and one that the grammar does not use is refused."""
+
+    method = methods.METHODS["adaptor"]
+
     grammar: str = fields.setting(
         CONSENSUS,
         "consensus pools several grammars; auto selects one; or a name such as PrStSu+SM, or a rule file.",
+        path=True,
     )
     readout: tuple[str, ...] = fields.setting(
         (), "The nonterminals that are morphs, if not the grammar's own."
@@ -42,24 +58,44 @@ class InduceConfig(Settings):
     max_words: int | None = fields.setting(
         None, "Keep only this many of the most frequent words.", minimum=1, maximum=MAX_WORDS
     )
-    cascade_from: str = fields.setting("PrStSu2b+Co+SM", "The grammar of a cascade's first run.")
-    cascade_sweeps: int = fields.setting(50, "Sweeps of that run.", minimum=1)
-    cascade_affixes: int = fields.setting(40, "Affixes that it hands on.", minimum=1, maximum=1000)
-    classifier: str = fields.setting("knn", "How auto selects.", choices=("knn", "bayes", "forest"))
-    selector_table: str | None = fields.setting(None, "A table of languages for auto to learn from.")
+    cascade_from: str = fields.setting(
+        None, "The grammar of a cascade's first run: PrStSu2b+Co+SM.", path=True
+    )
+    cascade_sweeps: int = fields.setting(None, "Sweeps of that run: 50.", minimum=1)
+    cascade_affixes: int = fields.setting(None, "Affixes that it hands on: 40.", minimum=1, maximum=1000)
+    classifier: str = fields.setting(None, "How auto selects: knn.", choices=("knn", "bayes", "forest"))
+    selector_table: str | None = fields.setting(
+        None, "A table of languages for auto to learn from.", path=True
+    )
     selector_table_encoding: str | None = fields.setting(None, "Its encoding, if it is not Unicode.")
 
     def __post_init__(self) -> None:
-        super().__post_init__()
         if self.grammar.lower() in (CONSENSUS, AUTO):
             object.__setattr__(self, "grammar", self.grammar.lower())
-            if self.readout:
-                raise UserError(
-                    f"--readout belongs to one grammar, not to {self.grammar}; name it with --grammar."
-                )
-        if self.sweeps is None:
-            object.__setattr__(self, "sweeps", 50 if self.grammar == CONSENSUS else 100)
-        if self.threshold is None:  # so that two of the four pooled grammars are enough
-            object.__setattr__(self, "threshold", 0.45 if self.grammar == CONSENSUS else 0.5)
-        if self.grammar == AUTO and self.setting:
-            raise UserError("--grammar=auto selects the setting too; drop --setting, or name a grammar.")
+        self._fill(_POOLED_DEFAULTS if self.grammar == CONSENSUS else _DEFAULTS)
+        super().__post_init__()
+
+    @classmethod
+    def unused(cls, given: Mapping[str, Any]) -> dict[str, str]:
+        grammar, messages = (given.get("grammar") or CONSENSUS).lower(), {}
+        if grammar in (CONSENSUS, AUTO):
+            messages["readout"] = (
+                f"--readout belongs to one grammar, not to {grammar}; name it with --grammar."
+            )
+        if grammar == AUTO:
+            messages["setting"] = "--grammar=auto selects the setting too; drop --setting, or name a grammar."
+            return messages
+        needs = dict.fromkeys(("classifier", "selector_table", "selector_table_encoding"), "--grammar=auto")
+        if given.get("setting") != "cascaded":
+            needs |= dict.fromkeys(
+                ("cascade_from", "cascade_sweeps", "cascade_affixes"), "--setting=cascaded"
+            )
+        return messages | {
+            name: f"--{name} does nothing without {other}; drop it, or add that."
+            for name, other in needs.items()
+        }
+
+    def with_choice(self, grammar: str, setting: str) -> "InduceConfig":
+        """What `--grammar=auto` comes to, once the selector has chosen `grammar` and `setting`."""
+        given: dict[str, Any] = vars(self) | {"grammar": grammar, "setting": setting}
+        return InduceConfig(**{name: given[name] for name in given.keys() - self.unused(given).keys()})

@@ -1,95 +1,108 @@
 """Settings of supervised training."""
 
-from dataclasses import dataclass
+import dataclasses
+import functools
+import typing
+from collections.abc import Mapping
 from typing import Any
 
-from morph.config.fields import Settings, describe, setting
+from morph import methods
+from morph.config.fields import About, Settings, describe, flag_fields, setting
+from morph.errors import UserError
 
-# What a setting left at None means for each model. The encoder-decoder's are the 2017 paper's.
-_PAPER = {
-    "regime": "tokens",
-    "ensemble": 5,
-    "epochs": 20,
-    "batch": 20,
-    "embedding": 300,
-    "hidden": 100,
-    "optimizer": "adadelta",
-    "learning_rate": 1.0,
-    "init": "identity",
-    "dropout": 0.0,
-    "early_stopping": True,
-    "averaging": False,
-    "lm_order": 3,
-    "beam": 12,
-}
-_TAGGER = _PAPER | {
-    "regime": "types",
-    "ensemble": 4,
-    "epochs": None,  # follows the size of the corpus
-    "batch": 32,
-    "embedding": 48,
-    "hidden": 96,
-    "optimizer": "adamw",
-    "learning_rate": 0.004,
-    "init": "glorot",
-    "dropout": 0.25,
-    "early_stopping": False,
-    "averaging": True,
-    "beam": 8,
-}
-_DEFAULTS: dict[str, dict[str, Any]] = {
-    "tagger": _TAGGER,
-    "ced_lm": _PAPER,
-    "ced": _PAPER,
-    "smt": _PAPER | {"lm_order": 7},
-}
+_INPUTS = ("dev", "word_list", "network_from")
 
 
-def _network(default: Any, help: str, **about: Any) -> Any:
-    return setting(default, help, stage="network", **about)
+def _afterwards(default: Any, help: str, **about: Any) -> Any:
+    """A setting that does not change what a network learns."""
+    return setting(default, help, network=False, **about)
 
 
-def _fusion(default: Any, help: str, **about: Any) -> Any:
-    return setting(default, help, stage="fusion", **about)
-
-
-@dataclass(frozen=True, kw_only=True)
+@dataclasses.dataclass(frozen=True, kw_only=True)
 class TrainConfig(Settings):
-    """A setting left at None takes the model's own default."""
+    """A setting left at None takes the model's own default, and one that the model does not use is refused.
 
-    model: str = setting("tagger", "The kind of model.", choices=tuple(_DEFAULTS))
-    seed: int = _network(0, "Seed of every random choice.", minimum=0, maximum=2**31 - 1)
-    regime: str = _network(None, "Train on every token, or each type once.", choices=("tokens", "types"))
-    ensemble: int = _fusion(None, "Networks in the ensemble.", minimum=1, maximum=64)
-    epochs: int = _network(None, "Passes over the training data.", minimum=1, grows=True)
-    updates: int | None = _network(
-        None, "In place of --epochs: as many as make this many updates.", minimum=1
+    With `model="module:name"`, that method's own settings are keywords and attributes too.
+    """
+
+    model: str = setting("tagger", f"{', '.join(methods.TRAINED)}, or your own as module:name.")
+    seed: int = setting(0, "Seed of every random choice.", minimum=0, maximum=2**31 - 1)
+    regime: str = setting(None, "Train on every token, or each type once.", choices=("tokens", "types"))
+    ensemble: int = _afterwards(None, "Networks in the ensemble.", minimum=1, maximum=64)
+    folds: int = setting(None, "Folds of the tagger's cross-validation.", minimum=2, maximum=64)
+    epochs: int = setting(None, "Passes over the training data.", minimum=1, grows=True)
+    updates: int | None = setting(None, "In place of --epochs: as many as make this many updates.", minimum=1)
+    batch: int = setting(None, "Words in a training batch.", minimum=1, maximum=65536)
+    embedding: int = setting(None, "Size of a letter's embedding.", minimum=1, maximum=4096)
+    hidden: int = setting(None, "Units in each hidden layer.", minimum=1, maximum=4096)
+    optimizer: str = setting(None, "The optimiser.", choices=("adadelta", "adamw"))
+    learning_rate: float = setting(None, "The optimiser's step size.", minimum=0, maximum=100)
+    init: str = setting(None, "How weights start.", choices=("identity", "glorot"))
+    dropout: float = setting(None, "Share of units dropped in training.", minimum=0, maximum=0.9)
+    shuffle: bool = setting(None, "Shuffle the training data between epochs.")
+    early_stopping: bool = setting(None, "Keep each network's best epoch on held-out words, not its last.")
+    averaging: bool = setting(None, "Use a running average of each network's weights.")
+    lm_order: int = _afterwards(
+        None, "Order of the n-gram language model; 0 for none.", minimum=0, maximum=12
     )
-    batch: int = _network(None, "Words in a training batch.", minimum=1, maximum=65536)
-    embedding: int = _network(None, "Size of a letter's embedding.", minimum=1, maximum=4096)
-    hidden: int = _network(None, "Units in each GRU.", minimum=1, maximum=4096)
-    optimizer: str = _network(None, "The optimiser.", choices=("adadelta", "adamw"))
-    learning_rate: float = _network(None, "The optimiser's step size.", minimum=0, maximum=100)
-    init: str = _network(None, "How weights start.", choices=("identity", "glorot"))
-    dropout: float = _network(None, "Share of units dropped in training.", minimum=0, maximum=0.9)
-    shuffle: bool = _network(True, "Shuffle the training data between epochs.")
-    early_stopping: bool = _network(None, "Keep each network's best epoch on held-out words, not its last.")
-    averaging: bool = _network(None, "Use a running average of each network's weights.")
-    lm_order: int = _fusion(None, "Order of the n-gram language model; 0 for none.", minimum=0, maximum=12)
-    length_term: str = _fusion(
-        "morpheme", "Where ced_lm scores length.", choices=("word", "morpheme", "none")
-    )
-    synchronise: bool = _fusion(True, "Fuse ced_lm's scores during the search, not after it.")
-    scorer: tuple[str, ...] = _fusion((), "A feature of your own, as module:function.", repeated=True)
-    beam: int = setting(None, "Hypotheses kept in the search.", stage="decoding", minimum=1, maximum=256)
+    length_term: str = _afterwards(None, "Where ced_lm scores length.", choices=("word", "morpheme", "none"))
+    synchronise: bool = _afterwards(None, "Fuse ced_lm's scores during the search, not after it.")
+    scorer: tuple[str, ...] = _afterwards((), "A feature of your own, as module:function.", repeated=True)
+    beam: int = _afterwards(None, "Hypotheses kept in the search.", minimum=1, maximum=256)
+
+    def __new__(cls, **given: Any) -> "TrainConfig":
+        return object.__new__(cls.variant(given) if cls is TrainConfig else cls)
 
     def __post_init__(self) -> None:
-        for name, default in _DEFAULTS.get(self.model, {}).items():
-            if getattr(self, name) is None:
-                object.__setattr__(self, name, default)
+        self._fill(self.method.defaults)
         super().__post_init__()
+
+    @property
+    def method(self) -> methods.Method:
+        """The record of the method that `model` names."""
+        return methods.find(self.model)
+
+    @classmethod
+    def variant(cls, given: Mapping[str, Any]) -> "type[TrainConfig]":
+        return _with_own_settings(methods.find(given.get("model") or cls.model))
+
+    @classmethod
+    def unused(cls, given: Mapping[str, Any]) -> dict[str, str]:
+        method = methods.find(model := given.get("model") or cls.model)
+        used = {"model", "seed", *method.defaults, *method.inputs}
+        messages = {
+            name: f"--model={model} has no use for --{name}; drop it, or choose another --model."
+            for name in (*describe(TrainConfig), *_INPUTS)
+            if name not in used
+        }
+        if given.get("updates"):
+            messages.setdefault("epochs", "--updates takes the place of --epochs; drop one of them.")
+        return messages
 
     def network_settings(self) -> dict[str, Any]:
         """Two runs on the same data that agree on these train the same networks, member for member."""
-        names = [name for name, about in describe(self).items() if about.stage == "network"]
-        return {"model": self.model.removesuffix("_lm")} | {name: getattr(self, name) for name in names}
+        names = [name for name, about in describe(self).items() if about.network]
+        return {name: getattr(self, name) for name in names} | {"model": methods.network_family(self.model)}
+
+
+@functools.cache
+def _with_own_settings(method: methods.Method) -> type[TrainConfig]:
+    """TrainConfig, with the fields of `method.settings` that a flag can set."""
+    shared = describe(TrainConfig)
+    if unknown := [*(method.defaults.keys() - shared.keys()), *(set(method.inputs) - set(_INPUTS))]:
+        raise UserError(f'"{unknown[0]}" is no setting or input of train; a method\'s own go in settings=.')
+    if method.settings is None:
+        return TrainConfig
+    if not dataclasses.is_dataclass(method.settings):
+        raise UserError(f"a method's settings must be a dataclass, which {method.settings!r} is not.")
+    owner, hints, own = method.settings.__name__, typing.get_type_hints(method.settings), []
+    for field, _ in flag_fields(method.settings):
+        if field.name in method.defaults:
+            continue
+        if hasattr(TrainConfig, field.name):
+            raise UserError(f"{owner}.{field.name} has the name of one of morph's settings; rename it.")
+        if field.default is dataclasses.MISSING:
+            raise UserError(f"{owner}.{field.name} has no default; give it one.")
+        about = field.metadata.get("about", About(f"A setting of {owner}."))
+        own.append((field.name, hints[field.name], setting(field.default, **about._asdict())))
+    return dataclasses.make_dataclass("TrainConfig", own, bases=(TrainConfig,), frozen=True, kw_only=True)

@@ -1,21 +1,25 @@
 """A point's flags and folder."""
 
 import dataclasses
+import itertools
+import math
 import os
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from morph import plugins
 from morph.config.fields import About, Settings, describe
 from morph.config.read import ReadConfig
 from morph.config.train import TrainConfig
 from morph.errors import UserError
-from morph.grid.identity import DATA_FLAGS, PATH_FLAGS, disagrees, essentials, key, spelled_out
+from morph.grid.identity import DATA_FLAGS, PATH_FLAGS, disagrees, essentials, key, source_digest, spelled_out
 from morph.grid.spec import Grid, Values, check_names, filled, listed, names_of, text
 
+MAX_CELLS = 20_000
 PROGRAM = (sys.executable, "-m", "morph")
 LABELS = ("language", "corpus", "split", "fold", "system", "name", "label")
 _OURS = ("workdir", "predictions", "json")
@@ -36,6 +40,12 @@ class Verb(NamedTuple):
     @property
     def lists(self) -> set[str]:
         return {f.name for group in self.groups for f in dataclasses.fields(group) if "tuple" in str(f.type)}
+
+    def at(self, values: Values) -> "tuple[Verb, dict[str, str]]":
+        """The verb with the flags that a cell's `values` bring, and those that it has no use for there."""
+        given = {name: text(value) for name, value in values.items()}
+        unused = {name: why for group in self.groups for name, why in group.unused(given).items()}
+        return self._replace(groups=[group.variant(given) for group in self.groups]), unused
 
 
 class Evaluation(NamedTuple):
@@ -64,6 +74,13 @@ class Cell:
     program: Sequence[str]
 
     @property
+    def trusted(self) -> list[str]:
+        """The modules of its method and its scorers. The user's own grid file names them."""
+        return plugins.modules_named(
+            {"model": self.values.get("model"), "scorer": listed(self.values.get("scorer", []))}
+        )
+
+    @property
     def result(self) -> Path:
         return self.folder / (f"result-{self.evaluation.key}.json" if self.evaluation else "result.json")
 
@@ -77,16 +94,17 @@ class Cell:
 
 def plan(grid: Grid, workdir: Path, verb: Verb, evaluate: Verb) -> list[Cell]:
     """The cells of `grid`, with every flag checked. Writes nothing."""
+    if (size := math.prod(map(len, grid.axes))) > MAX_CELLS:
+        raise UserError(f"{grid.source}: {size:,} cells are over the limit of {MAX_CELLS:,}; split it.")
     _check_names(grid, verb, evaluate)
     folders = {path.name.rpartition("_")[2]: path for path in (workdir / "cells").glob("*")}
     cells = []
-    for point in grid.points():
-        point = filled(point, grid.flags | point, f"{grid.source}")
-        values = filled(grid.flags | point, grid.flags | point, f"{grid.source}")
+    for point, given, own, unused in _points(grid, verb):
+        values = {name: value for name, value in given.items() if name not in unused}
         try:
-            arguments = _arguments(values, verb.flags)
+            arguments = _arguments(values, own.flags)
             settings = verb.parse([*arguments, "--workdir=run"])
-            evaluation = _evaluation(grid, values, verb, evaluate)
+            evaluation = _evaluation(grid, given, own, evaluate)
         except UserError as error:
             raise UserError(f"{grid.source}: {error}") from error
         identity = key(grid.verb, _merged(settings))
@@ -107,12 +125,34 @@ def families(cells: Sequence[Cell]) -> list[list[Cell]]:
     return [sorted(f, key=lambda c: -c.network.members if c.network else 0) for f in grouped.values()]
 
 
+def _points(grid: Grid, verb: Verb) -> Iterator[tuple[Values, Values, Verb, dict[str, str]]]:
+    """Each point, all its values, and what `Verb.at` says of those."""
+    for point in grid.points():
+        point = filled(point, grid.flags | point, f"{grid.source}")
+        values = filled(grid.flags | point, grid.flags | point, f"{grid.source}")
+        try:
+            yield point, values, *verb.at(values)
+        except UserError as error:
+            raise UserError(f"{grid.source}: {error}") from error
+
+
 def _check_names(grid: Grid, verb: Verb, evaluate: Verb) -> None:
-    """A name that is no flag must be a placeholder, or a label for the values zipped with it."""
-    known = [*verb.flags, *evaluate.flags, *grid.placeholders]
+    """A name must be a flag that some cell uses, a placeholder, or a label for the values zipped with it."""
+    known, idle = dict.fromkeys([*verb.flags, *evaluate.flags, *grid.placeholders]), dict[str, str]()
+    used = {*evaluate.flags, *grid.placeholders, *LABELS}
+    # A flag for the cells that --only or --small left out is no mistake.
+    whole = _points(dataclasses.replace(grid.whole or grid, flags=grid.flags), verb)
+    for _, values, own, unused in itertools.islice(whole, MAX_CELLS):
+        known |= own.flags
+        used |= values.keys() & own.flags.keys() - unused.keys()
+        idle |= {name: why for name, why in unused.items() if text(values.get(name))}
+        if used >= {*grid.flags, *grid.names}:
+            break
     for names in (grid.flags, *map(names_of, grid.axes)):
         labels = LABELS if len(names) > 1 and names is not grid.flags else ()
         check_names(names, [*known, *labels], f"{grid.source}", f"a flag that a {grid.verb} grid can set")
+    for name in sorted(idle.keys() - used):
+        raise UserError(f"{grid.source}: no cell uses {name}. {idle[name]}")
     for name in grid.flags.keys() & verb.flags.keys() - verb.lists:
         if isinstance(grid.flags[name], list):
             raise UserError(f"{grid.source}: {name} takes one value; a list of them belongs under [grid].")
@@ -160,11 +200,12 @@ def _evaluation(grid: Grid, values: Values, verb: Verb, evaluate: Verb) -> Evalu
 def _network(settings: Sequence[Settings]) -> Network | None:
     config = next((each for each in settings if isinstance(each, TrainConfig)), None)
     others = _merged([each for each in settings if each is not config])
-    if config is None or config.model == "smt" or "network_from" in others:
+    if config is None or "network_from" not in config.method.inputs or "network_from" in others:
         return None
     # The networks never see the word list.
     others = {name: value for name, value in others.items() if not name.startswith("word_list")}
-    return Network(key(others, config.network_settings()), config.ensemble)
+    code = filter(None, [source_digest(config.model)])
+    return Network(key(others, config.network_settings(), *code), config.ensemble or 1)
 
 
 def _merged(settings: Sequence[Settings]) -> Values:

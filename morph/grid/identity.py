@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import morph
-from morph import store
+from morph import plugins, store
 from morph.config.fields import REQUIRED, Settings
 from morph.grid.spec import Values, listed
 
@@ -19,6 +19,7 @@ PATH_FLAGS = (*DATA_FLAGS, "grammar", "cascade_from", "selector_table", "network
 
 
 def key(*values: Any) -> str:
+    """A short hash of JSON `values`, whatever the order of their keys."""
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:10]
 
 
@@ -35,7 +36,9 @@ def essentials(settings: Settings) -> Values:
         if field.name in PATH_FLAGS:
             kept[field.name] = [_digest(Path(source)) or source for source in listed(value)]
         elif field.name == "scorer":
-            kept[field.name] = [(scorer, _source_digest(scorer)) for scorer in value]
+            kept[field.name] = [(scorer, source_digest(scorer)) for scorer in value]
+        elif field.name == "model" and (digest := source_digest(value)):
+            kept[field.name] = [value, digest]
         elif field.default is REQUIRED or not _is_implied(settings, field):
             kept[field.name] = value
     return kept
@@ -51,6 +54,7 @@ def disagrees(run: Path, settings: Sequence[Settings]) -> bool:
 
 
 def spelled_out(settings: Sequence[Settings]) -> Values:
+    """Every value of `settings`, default or not, but for the paths."""
     every = {name: value for each in settings for name, value in dataclasses.asdict(each).items()}
     return {name: value for name, value in every.items() if name not in PATH_FLAGS}
 
@@ -63,9 +67,10 @@ def _is_implied(settings: Settings, field: dataclasses.Field[Any]) -> bool:
         return False
 
 
-def _source_digest(scorer: str) -> str | None:
-    """Finds the module without importing it, since it may need an accelerator."""
-    module = scorer.partition(":")[0].replace(".", "/")
+def source_digest(name: str) -> str | None:
+    """A hash of the module of "module:name". It is not imported, since it may need an accelerator."""
+    if not (module := plugins.module_of(name).replace(".", "/")):
+        return None
     files = (Path(root, module + end) for root in ("", *sys.path) for end in ("/__init__.py", ".py"))
     return next(filter(None, map(_digest, files)), None)
 

@@ -3,17 +3,15 @@
 import dataclasses
 import difflib
 import itertools
-import math
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 from morph.errors import UserError
 
-MAX_CELLS = 20_000
 PLACEHOLDER = re.compile(r"\{([a-z_]\w*)\}")
 
 Values = dict[str, Any]
@@ -33,19 +31,17 @@ class Grid:
     slurm: Values
     small: Values
     placeholders: frozenset[str]
+    whole: "Grid | None"  # what it was narrowed from
 
     @property
     def names(self) -> list[str]:
         """Whatever the axes set."""
         return [name for axis in self.axes for name in names_of(axis)]
 
-    def points(self) -> list[Values]:
-        if (size := math.prod(map(len, self.axes))) > MAX_CELLS:
-            raise UserError(f"{self.source}: {size:,} cells are over the limit of {MAX_CELLS:,}; split it.")
-        return [
-            {name: value for step in steps for name, value in step.items()}
-            for steps in itertools.product(*self.axes)
-        ]
+    def points(self) -> Iterator[Values]:
+        """Each combination of the axes' steps."""
+        for steps in itertools.product(*self.axes):
+            yield {name: value for step in steps for name, value in step.items()}
 
     def narrowed(self, only: Mapping[str, Any], flags: Values) -> Self:
         """Keeps `only` some values of some axes, and changes fixed `flags`."""
@@ -56,7 +52,7 @@ class Grid:
         for name in flags:
             if any(all(name in step for step in axis) for axis in axes):
                 raise UserError(f"{self.source}: {name} is an axis; choose among its values with --only.")
-        return dataclasses.replace(self, axes=axes, flags=self.flags | flags)
+        return dataclasses.replace(self, axes=axes, flags=self.flags | flags, whole=self)
 
     def _kept(self, axis: Axis, name: str, wanted: Any) -> Axis:
         texts = [text(value) for value in listed(wanted)]
@@ -65,6 +61,7 @@ class Grid:
 
 
 def read_grid(path: Path) -> Grid:
+    """The grid in the TOML file `path`."""
     top = read_toml(path)
     check_names(top, ("verb", "zip", *_TABLES), f"{path}", "part of a grid file")
     if top.get("verb") not in ("train", "induce"):
@@ -73,7 +70,7 @@ def read_grid(path: Path) -> Grid:
     crossed = [[{name: v} for v in listed(values)] for name, values in tables.pop("grid").items()]
     axes = _zipped(listed(top.get("zip", [])), path) + crossed
     used = PLACEHOLDER.findall(repr((axes, tables["flags"], tables["evaluate"])))
-    grid = Grid(path, top["verb"], axes, **tables, placeholders=frozenset(used))
+    grid = Grid(path, top["verb"], axes, **tables, placeholders=frozenset(used), whole=None)
     if not all(grid.axes):
         raise UserError(f"{path}: an axis is an empty list; give it a value, or remove it.")
     for name, count in Counter(grid.names).items():

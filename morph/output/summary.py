@@ -7,12 +7,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from morph import api
-from morph.config.train import TrainConfig
 from morph.data.analysis import ROLES, Analysis
 from morph.metrics import evaluate
 from morph.model import Model, Morpheme
 from morph.output.mistakes import Kind, by_kind
 from morph.output.styles import leipzig
+
+_ORIGINS = {"train": "trained on analysed words", "induce": "induced from bare words"}
+_METRICS = {"train": "morpheme", "induce": "boundary"}  # as each field reports
 
 
 class Group(NamedTuple):
@@ -36,8 +38,8 @@ class Summary(NamedTuple):
 
 
 def summarise(name: str, model: Model, gold: Sequence[Analysis] | None = None) -> Summary:
-    trained = isinstance(model.config, TrainConfig)
-    origin = "trained on analysed words" if trained else "induced from bare words"
+    """What to tell of `model`, which is called `name`; given `gold`, with its errors on those words."""
+    origin = _ORIGINS[model.config.method.verb]
     settings = {
         key: value for key, value in dataclasses.asdict(model.config).items() if value not in (None, ())
     } | {f"selected_{key}": value for key, value in model.selected.items()}
@@ -65,14 +67,15 @@ def _groups(model: Model) -> list[Group]:
     for morpheme in model.morphemes:
         marked = leipzig(Analysis("", (morpheme.morph,), roles=(morpheme.role,)))
         by_role[morpheme.role].append(morpheme._replace(morph=marked))
-    titles = {role: f"{role}es" if role.endswith("x") else f"{role}s" for role in (*ROLES[1:], ROLES[0])}
+    roles = (*ROLES[1:], *sorted(by_role.keys() - {"", *ROLES}), ROLES[0])
+    titles = {role: f"{role}es" if role.endswith("x") else f"{role}s" for role in roles}
     titles[""] = "other morphemes" if len(by_role) > 1 else "morphemes"
     return [Group(title.capitalize(), by_role[role]) for role, title in titles.items() if role in by_role]
 
 
 def _test(model: Model, gold: Sequence[Analysis]) -> Test:
     predicted = api.segment(model, [analysis.word for analysis in gold])
-    metric = "morpheme" if isinstance(model.config, TrainConfig) else "boundary"  # as each field reports
+    metric = _METRICS[model.config.method.verb]
     scores = evaluate(gold, predicted, metrics=("accuracy", metric))
     shown = {"accuracy": f"{scores['accuracy']:.4f}", f"{metric} F": f"{scores[metric]['f']:.4f}"}
     return Test(len(gold), shown, by_kind(model.orthography, gold, predicted))

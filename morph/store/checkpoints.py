@@ -1,76 +1,44 @@
 """One checkpoint: a folder with a tree's arrays (Orbax), its other values (JSON), and a hash of them all."""
 
 import hashlib
-import json
-import os
-import shutil
 from pathlib import Path
 from typing import Any
 
+from morph.atomic import whole_folder
 from morph.checkpointer import Tree
 from morph.errors import UserError
-
-_ARRAY = "\0array"  # no word holds NUL, so no key of a tree is mistaken for this
-
-
-class DamagedError(UserError):
-    """A checkpoint's files are not what was written."""
+from morph.store import trees
 
 
 def write(folder: Path, tree: Tree) -> None:
-    """Writes `folder` whole or not at all."""
-    partial = folder.with_name(f"{folder.name}.partial")
-    shutil.rmtree(partial, ignore_errors=True)
+    """Writes `tree` to the new `folder`, whole or not at all."""
+    text, arrays = trees.split(tree, "checkpoint")
     try:
-        partial.mkdir(parents=True)
-        _write_files(partial, tree)
-        partial.rename(folder)
+        with whole_folder(folder) as partial:
+            (partial / "tree.json").write_bytes(text)
+            if arrays:
+                _checkpointer().save((partial / "arrays").resolve(), arrays)
+            (partial / "sha256").write_text(_digest(partial), "utf-8")
     except (OSError, ValueError) as error:  # TensorStore reports a full disk as a ValueError
         cause = getattr(error, "strerror", None) or str(error).split(" [")[0].partition("\n")[0]
         raise UserError(
             f"{folder}: could not be written ({cause}). Earlier checkpoints are safe; "
             "free some space and run the same command again."
         ) from error
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
-
-
-def _write_files(folder: Path, tree: Tree) -> None:
-    import numpy as np  # here, so that asking after a workdir stays quick
-
-    arrays: dict[str, np.ndarray] = {}
-
-    def set_aside(value: Any) -> Any:
-        if isinstance(value, np.generic):
-            return value.item()
-        array, name = np.asarray(value), str(len(arrays))
-        if array.size:  # Orbax refuses empty arrays
-            arrays[name] = array
-        return {_ARRAY: name if array.size else None, "shape": array.shape, "dtype": array.dtype.name}
-
-    (folder / "tree.json").write_text(json.dumps(tree, default=set_aside), "utf-8")
-    if arrays:
-        _checkpointer().save((folder / "arrays").resolve(), arrays)
-    (folder / "sha256").write_text(_digest(folder), "utf-8")
-    for path in _files(folder):
-        with path.open("r+b") as file:
-            os.fsync(file.fileno())
 
 
 def read(folder: Path) -> Tree:
-    import numpy as np
-
+    """The tree in `folder`. Raises a DamagedError if its files have changed."""
     # Orbax restores a flipped bit without complaint.
     if not (folder / "sha256").is_file() or (folder / "sha256").read_bytes() != _digest(folder).encode():
-        raise DamagedError(f"{folder} is damaged: its files do not match their hash.")
+        raise trees.DamagedError(f"{folder} is damaged: its files do not match their hash.")
     arrays = _checkpointer().restore((folder / "arrays").resolve()) if (folder / "arrays").exists() else {}
+    return trees.join((folder / "tree.json").read_bytes(), arrays)
 
-    def put_back(node: dict[str, Any]) -> Any:
-        if _ARRAY not in node:
-            return node
-        return np.asarray(arrays.get(node[_ARRAY], ()), node["dtype"]).reshape(node["shape"])
 
-    return json.loads((folder / "tree.json").read_text("utf-8"), object_hook=put_back)
+def numbered(parent: Path) -> list[Path]:
+    """The folders in `parent` that are named by a number, lowest first."""
+    return sorted((path for path in parent.glob("*") if path.name.isdecimal()), key=lambda p: int(p.name))
 
 
 def _checkpointer() -> Any:

@@ -5,7 +5,6 @@ log-probabilities at each place of the target.
 """
 
 import functools
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -25,6 +24,8 @@ _AVERAGING = 6  # update t of n has weight (t / n) ** this in the averaged param
 @jax.tree_util.register_static
 @dataclass(frozen=True)
 class Recipe:
+    """The static arguments of training."""
+
     network: nn.Module
     optimizer: str
     learning_rate: float
@@ -38,6 +39,8 @@ class Recipe:
 
 
 class Member(NamedTuple):
+    """One network of an ensemble, in training."""
+
     params: PyTree
     average: PyTree | None
     optimizer_state: optax.OptState
@@ -58,7 +61,10 @@ class Schedule(NamedTuple):
 def loss(
     network: nn.Module, params: PyTree, batch: Examples, key: PRNGKeyArray | None = None
 ) -> Float[Array, ""]:
-    """The negative log-likelihood of a word's target, in the mean over `batch`."""
+    """The negative log-likelihood of a word's target, in the mean over `batch`.
+
+    `params` are one member's variables for `network`. A `key` turns dropout on.
+    """
     return -word_scores(network, params, batch, key)[0].mean()
 
 
@@ -67,7 +73,12 @@ def word_scores(
 ) -> tuple[Float[Array, "words"], Array]:
     """Each target's log-probability, and whether greedy decoding would find it."""
     keys = None if key is None else jax.random.split(key, len(batch.source))
-    apply: Callable[..., Any] = functools.partial(network.apply, params)
+
+    def apply(source: Array, length: Array, target: Array, key: PRNGKeyArray | None) -> Any:
+        return network.apply(
+            params, source, length, target, key, rngs=None if key is None else {"dropout": key}
+        )
+
     log_probs = jax.vmap(apply)(batch.source, batch.source_length, batch.target, keys)
     counted = jnp.arange(batch.target.shape[1]) < batch.target_length[:, None]
     chosen = jnp.where(jax.nn.one_hot(batch.target, log_probs.shape[-1], dtype=bool), log_probs, 0).sum(
@@ -77,6 +88,7 @@ def word_scores(
 
 
 def init(key: KeyData, recipe: Recipe) -> Member:
+    """An untrained member for `recipe`. `key` is a random key as `jax.random.key_data` gives it."""
     source, target = (jnp.zeros(width, jnp.int32) for width in recipe.widths[0])
     params = recipe.network.init(jax.random.wrap_key_data(key), source, 1, target)
     return Member(
@@ -90,7 +102,17 @@ def train_epoch(
     examples: Examples,
     recipe: Recipe,
 ) -> tuple[Member, Float[Array, ""]]:
-    """Updates a member on its own rows of `examples`, and gives its mean loss."""
+    """Takes one member through an epoch.
+
+    Args:
+        own: Its dropout key's data, its state, and the rows of `examples` in each batch; -1 is padding.
+        schedule: The length bucket of each batch.
+        examples: All the training words.
+        recipe: The network and its optimiser.
+
+    Returns:
+        The member afterwards, and its mean loss.
+    """
     key, member, rows = own
 
     def gradient(widths: tuple[int, int], member: Member, rows: Array) -> tuple[Array, PyTree]:

@@ -1,6 +1,8 @@
 """The one training loop: shuffling, early stopping and checkpoints, for an ensemble of any network."""
 
+import logging
 import math
+import operator
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -22,6 +24,8 @@ _BUCKET_PRICE = 8000  # a bucket costs seconds to compile: about what this much 
 _MOST_BUCKETS = 4
 _ASSESSED_AT_ONCE = 50
 
+log = logging.getLogger(__name__)
+
 
 class TrainingPlan(NamedTuple):
     """What an ensemble is to learn."""
@@ -37,8 +41,13 @@ class EnsembleState(NamedTuple):
     kept: list[PyTree]  # each member's parameters after its best epoch, or its last
     score: list[Float[np.ndarray, "2"]]  # their accuracy and log-likelihood on held-out words
 
+    def part(self, members: slice) -> "EnsembleState":
+        """The state of some of the members."""
+        return EnsembleState._make(field[members] for field in self)
+
 
 def prepare(network: nn.Module, examples: Examples, config: TrainConfig) -> TrainingPlan:
+    """The plan for teaching `examples` to `network` with the settings of `config`."""
     source, target = np.asarray(examples.source_length), np.asarray(examples.target_length)
     bucket = length_buckets(np.maximum(source, target), _MOST_BUCKETS, _BUCKET_PRICE)
     widths = tuple(
@@ -48,8 +57,9 @@ def prepare(network: nn.Module, examples: Examples, config: TrainConfig) -> Trai
     return TrainingPlan(recipe, examples, bucket, config)
 
 
-def start(plan: TrainingPlan) -> EnsembleState:
-    keys = [_key(plan.config.seed, member, 0) for member in range(plan.config.ensemble)]
+def start(plan: TrainingPlan, size: int) -> EnsembleState:
+    """`size` untrained members. Each is the same whatever the size, and stays so in training."""
+    keys = [_key(plan.config.seed, member, 0) for member in range(size)]
     members = devices.spread(epoch.init, keys, plan.recipe)
     return EnsembleState(members, [member.result for member in members], [np.full(2, -np.inf)] * len(members))
 
@@ -70,14 +80,38 @@ def train(
     pools: Sequence[Rows],
     held_out: Sequence[Rows] = (),
 ) -> EnsembleState:
-    """Takes `ensemble` through `epochs`. Members take turns at `pools` to learn from, and at `held_out`."""
+    """Trains an ensemble, going on from its last checkpoint.
+
+    Args:
+        checkpointer: Keeps the loop's place, and is told of each epoch.
+        stage: The name of this loop's checkpoints.
+        plan: What `prepare` gave.
+        ensemble: The members before the first epoch.
+        epochs: The number to reach.
+        pools: Rows of the plan's examples to learn from. Member i takes pool i, counting round.
+        held_out: Likewise, rows to score each member on.
+
+    Returns:
+        The members after the last epoch.
+    """
+
+    def step(ensemble: EnsembleState, first: int = 0) -> tuple[EnsembleState, dict[str, float]]:
+        members, loss = _epoch(plan, ensemble.members, pools, first)
+        ensemble, metrics = _assess(plan, ensemble._replace(members=members), held_out, first)
+        return ensemble, {"loss": loss, **metrics}
+
     done = 0
     if checkpoint := checkpointer.restore(stage):
-        done, ensemble = checkpoint.step, _restored(ensemble, checkpoint.tree)
+        done, stored = checkpoint
+        behind = ensemble.part(slice(len(stored), None))
+        if behind.members:
+            log.info("Training %d more network(s) up to that step.", len(behind.members))
+            for _ in range(done):
+                behind, _ = step(behind, len(stored))
+        ensemble = EnsembleState._make(map(operator.add, _restored(ensemble, stored), behind))
     for number in range(done + 1, epochs + 1):
-        members, loss = _epoch(plan, ensemble.members, pools)
-        ensemble, metrics = _assess(plan, ensemble._replace(members=members), held_out)
-        checkpointer.report(stage, number, epochs, loss=loss, **metrics)
+        ensemble, metrics = step(ensemble)
+        checkpointer.report(stage, number, epochs, **metrics)
         by_member = [jax.tree.leaves(own) for own in zip(*ensemble, strict=True)]
         checkpointer.save(stage, number, by_member, last=number == epochs)
     return ensemble
@@ -91,20 +125,25 @@ def _restored(like: EnsembleState, by_member: list[list[np.ndarray]]) -> Ensembl
 
 
 def stacked(members: Sequence[PyTree]) -> PyTree:
+    """The parameters of `members` as one tree, with the members on axis 0."""
     return jax.tree.map(lambda *leaves: np.stack(leaves), *members)
 
 
 def epochs_for(config: TrainConfig, words: int, otherwise: int = 20) -> int:
+    """The epochs over so many `words` that `config` asks for, or `otherwise` if it names no number."""
     if config.updates:
         return math.ceil(config.updates / math.ceil(words / config.batch))
     return config.epochs or otherwise
 
 
-def _epoch(plan: TrainingPlan, members: list[Member], pools: Sequence[Rows]) -> tuple[list[Member], float]:
+def _epoch(
+    plan: TrainingPlan, members: list[Member], pools: Sequence[Rows], first: int
+) -> tuple[list[Member], float]:
+    """`first` is the place of the first of `members` in their ensemble."""
     config, updates = plan.config, int(members[0].updates)
     schedule = _schedule(np.random.default_rng([config.seed, updates]), plan, pools)
     items = []
-    for index, member in enumerate(members):
+    for index, member in enumerate(members, first):
         pool = pools[index % len(pools)]
         if config.shuffle:
             pool = np.random.default_rng([config.seed, updates, index + 1]).permutation(pool)
@@ -142,7 +181,7 @@ def _fill(rows: Rows, steps: int, batch: int) -> Int[np.ndarray, "steps batch"]:
 
 
 def _assess(
-    plan: TrainingPlan, ensemble: EnsembleState, held_out: Sequence[Rows]
+    plan: TrainingPlan, ensemble: EnsembleState, held_out: Sequence[Rows], first: int
 ) -> tuple[EnsembleState, dict[str, float]]:
     results = [member.result for member in ensemble.members]
     if not held_out:
@@ -150,7 +189,7 @@ def _assess(
     steps = math.ceil(max(map(len, held_out)) / _ASSESSED_AT_ONCE)
     items = [
         (params, _fill(held_out[i % len(held_out)], steps, _ASSESSED_AT_ONCE))
-        for i, params in enumerate(results)
+        for i, params in enumerate(results, first)
     ]
     scores = np.array(devices.spread(epoch.assess, items, plan.examples, plan.recipe), float)
     kept, best = list(ensemble.kept), list(ensemble.score)

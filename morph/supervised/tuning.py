@@ -7,10 +7,13 @@ import numpy as np
 
 from morph.checkpointer import Checkpointer
 from morph.config.train import TrainConfig
+from morph.model import Learned
 from morph.search import mert
 from morph.supervised import confidence, training_data
 from morph.supervised.candidates import Candidates, Proposer, Weights
-from morph.supervised.segmenter import propose
+from morph.supervised.roles import Roles
+from morph.supervised.seen import SeenAnalyses
+from morph.supervised.segmenter import SupervisedSegmenter, propose
 from morph.supervised.training_data import Gold, TrainingData
 
 log = logging.getLogger(__name__)
@@ -31,7 +34,11 @@ def by_mert(
     start: Weights,
     lowest: Weights,
 ) -> Tuned:
-    """Minimum error rate training on the dev set, from `start`."""
+    """Tunes the weights of `proposer` and of the user's scorers by minimum error rate training on `data.dev`.
+
+    The proposer's weights begin at `start`, and never go below `lowest`. Each round is reported to
+    `checkpointer`.
+    """
     gold, seen = training_data.gold(data.dev), {analysis.word for analysis in data.train}
     start = np.pad(start, (0, len(config.scorer)))
     lowest = np.pad(lowest, (0, len(config.scorer)), constant_values=-np.inf)
@@ -50,8 +57,14 @@ def by_mert(
     return Tuned(proposer, weights, Candidates.of(new, [lists[word] for word in new], len(weights)), gold)
 
 
-def calibrate(tuned: Tuned) -> tuple[confidence.Calibration, dict[str, float]]:
-    """With the scores that the held-out words give."""
+def finish(
+    tuned: Tuned, data: TrainingData, config: TrainConfig, seen: SeenAnalyses | None = None
+) -> Learned:
+    """Makes a segmenter of `tuned`: fits its confidence on the held-out words, and its roles on `data`.
+
+    With `seen`, it prefers the analyses that words had in training. The scores are its held-out accuracy and
+    its weights.
+    """
     held_out, words = tuned.held_out, len(tuned.held_out.words)
     scores, right = held_out.components @ tuned.weights, held_out.right(tuned.gold)
     accuracy = float(right[confidence.best(held_out, scores)].sum() / words)
@@ -60,4 +73,11 @@ def calibrate(tuned: Tuned) -> tuple[confidence.Calibration, dict[str, float]]:
         log.warning(
             "That is too few to calibrate on (%d would do): confidences are rough.", confidence.ENOUGH
         )
-    return confidence.fit(held_out, scores, right), {"held_out_accuracy": accuracy, "held_out_words": words}
+    calibration, roles = confidence.fit(held_out, scores, right), Roles.of(data.train)
+    segmenter = SupervisedSegmenter(
+        config, tuned.proposer, tuned.weights, calibration, seen or SeenAnalyses(), roles
+    )
+    weights = {
+        f"{name}_weight": float(w) for name, w in zip(segmenter.components, tuned.weights, strict=True)
+    }
+    return Learned(segmenter, {"held_out_accuracy": accuracy, "held_out_words": words, **weights})

@@ -60,13 +60,16 @@ def test_a_users_scorer_gets_a_weight_and_is_used(tiny, tmp_path, morph_command,
     (tmp_path / "oracle.py").write_text(f"def knows(word, morphs):\n    return {gold}.get(word) == morphs\n")
     flags = tiny.flags(scorer="oracle:knows", network_from=tiny.workdir("tagger"), workdir="run")
     assert morph_command("train", *flags)[0] == 0
-    with_it, without = (morph.segment(morph.load(run), tiny.words) for run in ("run", tiny.workdir("tagger")))
+    with_it, without = (
+        morph.segment(morph.load(run, trust=["oracle"]), tiny.words)
+        for run in ("run", tiny.workdir("tagger"))
+    )
     assert morph.evaluate(tiny.test, with_it)["accuracy"] > morph.evaluate(tiny.test, without)["accuracy"]
 
 
 def test_a_damaged_model_is_named_and_then_rebuilt(tiny, tmp_path, morph_command):
     run = shutil.copytree(tiny.workdir("tagger"), tmp_path / "moved")
-    (run / "model/1/tree.json").write_text("{}")
+    (run / "model.safetensors").write_text("{}")
     status, _, err = morph_command("segment", f"--workdir={run}")
     assert (status, "damaged" in err) == (2, True)
     assert morph_command("train", *tiny.flags(), f"--workdir={run}")[0] == 0

@@ -2,7 +2,9 @@
 
 import pytest
 
-from morph import Analysis, Model, TrainConfig, api
+import morph
+from morph import Analysis, Model, TrainConfig
+from morph.api import saving
 from morph.data.orthography import Orthography
 from morph.model import inventory
 
@@ -55,6 +57,6 @@ def workdir(make_model, tmp_path, monkeypatch):
     """A folder that the command loads a canonical model from. Files that a test names are beside it."""
     monkeypatch.chdir(tmp_path)
     model = make_model(canonical=True)
-    api.save(model, "run")
-    monkeypatch.setattr(api, "_from_state", lambda state: model)
+    morph.save(model, "run")
+    monkeypatch.setattr(saving, "_from_stored", lambda *_: model)
     return "--workdir=run"

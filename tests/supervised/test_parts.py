@@ -97,14 +97,6 @@ def test_only_a_function_written_as_a_scorer_is_one(name):
         scorers.find(name)
 
 
-def test_a_scorer_in_the_current_folder_is_imported_only_when_the_user_names_it(tmp_path, monkeypatch):
-    (tmp_path / "strangers.py").write_text("def score(word, morphs):\n    return 1\n")
-    monkeypatch.chdir(tmp_path)
-    with pytest.raises(UserError, match="PYTHONPATH"):
-        scorers.find("strangers:score")
-    assert scorers.find("strangers:score", here=True)("a", ("a",)) == 1
-
-
 def test_one_marked_correction_gives_no_roles_to_other_words():
     unmarked = [Analysis("", ("un", stem)) for stem in ("kind", "fair")]
     roles = Roles.of([*unmarked, Analysis("", ("slow", "ly"), roles=("stem", "suffix"))])

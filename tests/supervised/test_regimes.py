@@ -2,9 +2,7 @@ import pytest
 
 import morph
 from morph import Analysis
-from morph.checkpointer import Checkpointer
-from morph.supervised import loop, training_data, tuning
-from morph.supervised.smt import learning as smt
+from morph.supervised import loop
 
 
 @pytest.mark.parametrize(("regime", "morphs"), [("types", ("mop", "a")), ("tokens", ("mopa",))])
@@ -22,7 +20,6 @@ def test_the_comparative_setting_makes_at_least_the_updates_asked_for(types, epo
 
 
 def test_smt_without_a_language_model_scores_none(tiny):
-    data = training_data.TrainingData(tiny.train, tiny.test)
-    found = smt.learn(data, tiny.config("smt", lm_order=0), Checkpointer())
-    assert not found.held_out.components[:, found.proposer.components.index("lm")].any()
-    assert tuning.calibrate(found)[1]["held_out_accuracy"] > 0.4
+    model = morph.train(tiny.train, tiny.config("smt", lm_order=0), dev=tiny.test)
+    assert {analysis.scores["lm"] for analysis in morph.segment(model, tiny.words)} == {0}
+    assert model.scores["held_out_accuracy"] > 0.4

@@ -17,8 +17,11 @@ from morph.adaptor.padding import ranges
 from morph.adaptor.sampler.readout import EVIDENCE
 from morph.adaptor.sampler.spans import Text, Trie, with_edges
 from morph.checkpointer import Tree
+from morph.config.induce import InduceConfig
 from morph.data.alphabet import Alphabet, letters
 from morph.data.analysis import Analysis
+from morph.store import schema
+from morph.store.validation import check
 
 _AT_ONCE = 2**13  # words; it bounds the memory that their charts' results take
 
@@ -33,9 +36,7 @@ class AdaptorSegmenter:
     trie: Trie
     members: Sequence[LearnedGrammar]
     stem_weight: float = 1.0  # of a vote for a second stem, against one for an affix
-    surprisal: Float[np.ndarray, "symbols"] | None = (
-        None  # with it, cuts in short words are discount_short_words
-    )
+    surprisal: Float[np.ndarray, "symbols"] | None = None  # with it, cuts in short words are discounted
 
     @functools.cached_property
     def _starts(self) -> dict[str, int]:
@@ -44,6 +45,10 @@ class AdaptorSegmenter:
     @functools.cached_property
     def _parser(self) -> Parser:
         return Parser(self.trie, self.members)
+
+    def looks_up(self, word: str) -> bool:
+        """Whether `word` was a training word, and so needs no parser."""
+        return word in self._starts
 
     def analyse(self, words: Sequence[str], nbest: int, beam: int | None = None) -> list[list[Analysis]]:
         """Nothing is searched for, so `beam` has no effect."""
@@ -81,17 +86,21 @@ class AdaptorSegmenter:
             "evidence": self.evidence,
             "threshold": self.threshold,
             "alphabet": self.alphabet.symbols,
-            "trie": self.trie,
-            "members": list(self.members),
+            "trie": self.trie._asdict(),
+            "members": [each._asdict() | {"automaton": each.automaton._asdict()} for each in self.members],
             "stem_weight": self.stem_weight,
             "surprisal": self.surprisal,
         }
 
 
-def restore(state: Tree) -> AdaptorSegmenter:
+def restore(state: Tree, config: InduceConfig) -> AdaptorSegmenter:
+    """The model that was stored as `state`, which holds all that it needs of `config`."""
+    check(schema.Adaptor, state, "segmenter")
     rebuilt = {
         "alphabet": Alphabet(tuple(state["alphabet"])),
-        "trie": Trie(*state["trie"]),
-        "members": [LearnedGrammar(Automaton(*automaton), *rest) for automaton, *rest in state["members"]],
+        "trie": Trie(**state["trie"]),
+        "members": [
+            LearnedGrammar(**m | {"automaton": Automaton(**m["automaton"])}) for m in state["members"]
+        ],
     }
     return AdaptorSegmenter(**state | rebuilt)

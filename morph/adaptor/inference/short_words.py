@@ -18,7 +18,7 @@ _DISCOUNT = 0.25  # off a cut's log-odds, for each nat that its word lacks
 
 
 def letter_surprisals(words: Sequence[str], alphabet: Alphabet) -> Float[np.ndarray, "symbols"]:
-    """Of each letter, by its share of `words`. An unknown one counts as seen once, and the edges are free."""
+    """The nats of each id of `alphabet`, by its share of `words`. An unknown letter counts as seen once."""
     ids = Text.of([letters(word) for word in words], alphabet).letters
     nats = np.log(len(ids) / np.bincount(ids, minlength=alphabet.size).clip(1))
     nats[[alphabet.ids[BEGIN], alphabet.ids[END]]] = 0
@@ -28,7 +28,11 @@ def letter_surprisals(words: Sequence[str], alphabet: Alphabet) -> Float[np.ndar
 def discount_short_words(
     cuts: Float[np.ndarray, "letters"], text: Text, surprisal: Float[np.ndarray, "symbols"]
 ) -> Float[np.ndarray, "letters"]:
-    """`cuts` are the probabilities before each letter of `text` but its edges. A sure one stays sure."""
+    """Lowers the probability of each cut in words so short that they could look inflected by chance.
+
+    `cuts` has a probability for each letter of the words in `text`, of a cut before it. `surprisal` is what
+    `letter_surprisals` gave. Odds are scaled, so a probability of 0 or 1 stays as it is.
+    """
     lacking = np.maximum(_ENOUGH - np.add.reduceat(surprisal[text.letters], text.start), 0)
     kept = cuts * np.repeat(np.exp(-_DISCOUNT * lacking), text.length - 2)
     return kept / (kept + (1 - cuts))

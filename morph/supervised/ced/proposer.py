@@ -13,11 +13,13 @@ from morph.data.alignment import BOUNDARY
 from morph.data.alphabet import UNKNOWN
 from morph.ngram import kneser_ney
 from morph.search.beam import END
+from morph.store import schema
 from morph.supervised.candidates import Candidates, Weights, best_faithful, search
 from morph.supervised.ced import fusion
 from morph.supervised.ced.network import EncoderDecoder
 from morph.supervised.examples import Examples
 from morph.supervised.script import BOUNDARY_ID, Script
+from morph.supervised.segmenter import SupervisedSegmenter
 from morph.supervised.training_data import Morphs, Pair
 
 _COMPONENTS = ("network", "lm", "length")
@@ -25,6 +27,8 @@ _COMPONENTS = ("network", "lm", "length")
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Ensemble:
+    """The encoder-decoders, with their letters and the morpheme language model."""
+
     config: TrainConfig
     script: Script
     ngrams: kneser_ney.NgramModel
@@ -42,8 +46,14 @@ class Ensemble:
     @property
     def used(self) -> np.ndarray:
         """Which of the network, the LM and the length term count."""
-        config, fused = self.config, self.config.model == "ced_lm"
-        return np.array([True, fused and config.lm_order > 0, fused and config.length_term != "none"])
+        return np.array([True, bool(self.config.lm_order), self.config.length_term not in (None, "none")])
+
+    @property
+    def networks(self) -> "Ensemble":
+        return self
+
+    def with_members(self, members: PyTree) -> "Ensemble":
+        return dataclasses.replace(self, members=members)
 
     @property
     def components(self) -> tuple[str, ...]:
@@ -52,8 +62,8 @@ class Ensemble:
     def propose(self, words: Sequence[str], weights: Weights, beam: int) -> Candidates:
         every = np.zeros(len(_COMPONENTS), np.float32)
         every[self.used] = weights
-        synchronised = self.config.synchronise and bool(self.used[1:].any())
-        how = fusion.FusionSearch(self.network, beam, self.config.length_term, synchronised)
+        synchronised = bool(self.config.synchronise and self.used[1:].any())
+        how = fusion.FusionSearch(self.network, beam, self.config.length_term or "none", synchronised)
         spellings, stand_ins = zip(*map(self._spell, words), strict=True)
         lists: list[dict] = [{}] * len(words)
         for index, found in search(
@@ -84,16 +94,20 @@ class Ensemble:
         return tuple(filter(None, "".join(written).split(BOUNDARY)))
 
     def examples(self, pairs: Sequence[Pair]) -> Examples:
-        """For `epoch.loss`."""
+        """A batch for `epoch.loss` of (word, morphs) `pairs`."""
         encode = self.script.encode
         targets = [[s for morph in morphs for s in (BOUNDARY_ID, *encode(morph))][1:] for _, morphs in pairs]
         return Examples.of([encode(word) for word, _ in pairs], [[*target, END] for target in targets])
 
     def state(self) -> Tree:
-        return {"script": dataclasses.asdict(self.script), "members": self.members, "ngrams": self.ngrams}
+        script, ngrams = dataclasses.asdict(self.script), self.ngrams._asdict()
+        return {"script": script, "members": self.members, "ngrams": ngrams}
 
 
-def restore(state: Tree, config: TrainConfig) -> Ensemble:
-    return Ensemble(
-        config, Script(**state["script"]), kneser_ney.NgramModel(*state["ngrams"]), state["members"]
+def restore(state: Tree, config: TrainConfig) -> SupervisedSegmenter:
+    """The cED or cED+LM that was trained with `config` and stored as `state`."""
+    own = SupervisedSegmenter.proposer_state(state, schema.Ced)
+    ensemble = Ensemble(
+        config, Script(**own["script"]), kneser_ney.NgramModel(**own["ngrams"]), own["members"]
     )
+    return SupervisedSegmenter.from_state(state, config, ensemble)

@@ -8,6 +8,7 @@ import numpy as np
 from morph.checkpointer import Checkpointer
 from morph.config.train import TrainConfig
 from morph.data.alignment import BOUNDARY, align
+from morph.model import Learned
 from morph.ngram import kneser_ney, lookup, trie
 from morph.ngram.kneser_ney import UNSEEN
 from morph.ngram.trie import MISSING
@@ -23,9 +24,10 @@ _OPTIONS = 15  # links tried for a letter, the commonest
 _LONGEST_WRITTEN = 6  # by a link
 
 
-def learn(data: TrainingData, config: TrainConfig, checkpointer: Checkpointer) -> tuning.Tuned:
-    data = training_data.with_dev(data, config.seed)
-    counts = Counter(training_data.pairs(data.train, config.regime))
+def learn(data: TrainingData, config: TrainConfig, checkpointer: Checkpointer) -> Learned:
+    """Trains cSMT on `data` as `config` says, and reports its progress to `checkpointer`."""
+    split = training_data.with_dev(data, config.seed)
+    counts = Counter(training_data.pairs(split.train, config.regime))
     script = Script.of(counts)
     aligned = {_links(script, *pair): count for pair, count in counts.items()}
     targets = [
@@ -35,7 +37,8 @@ def learn(data: TrainingData, config: TrainConfig, checkpointer: Checkpointer) -
     if not config.lm_order:  # and the reward for length has no cost of the LM's to make up for
         lm, start = lm._replace(log_prob=np.zeros_like(lm.log_prob)), np.array([0, 0, *_START[2:]])
     learned = translator(script, aligned, lm)
-    return tuning.by_mert(checkpointer, learned, config, data, start, np.full(len(_START), -np.inf))
+    tuned = tuning.by_mert(checkpointer, learned, config, split, start, np.full(len(_START), -np.inf))
+    return tuning.finish(tuned, data, config)
 
 
 def _links(script: Script, word: str, morphs: Morphs) -> Phrase:
@@ -46,6 +49,7 @@ def _links(script: Script, word: str, morphs: Morphs) -> Phrase:
 
 
 def translator(script: Script, aligned: Mapping[Phrase, int], lm: kneser_ney.NgramModel) -> Translator:
+    """Tabulates the phrases of the `aligned` words, which map to their counts, for decoding with `lm`."""
     seen = Counter(link for links in aligned for link in links if len(link[1]) <= _LONGEST_WRITTEN)
     by_letter: dict[str, list[Link]] = defaultdict(list)
     for link, _ in seen.most_common():

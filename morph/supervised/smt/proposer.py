@@ -9,8 +9,10 @@ import numpy as np
 from morph.checkpointer import Tree
 from morph.config.train import TrainConfig
 from morph.ngram import lookup, trie
+from morph.store import schema
 from morph.supervised.candidates import Candidates, Weights, best_faithful, search
 from morph.supervised.script import BOUNDARY_ID, Script
+from morph.supervised.segmenter import SupervisedSegmenter
 from morph.supervised.smt import decoder
 from morph.supervised.training_data import Morphs
 
@@ -41,12 +43,26 @@ class Translator:
         )
 
     def state(self) -> Tree:
-        return {"script": dataclasses.asdict(self.script), "written": self.written, "tables": self.tables}
+        tables = self.tables
+        return {
+            "script": dataclasses.asdict(self.script),
+            "written": self.written,
+            "options": tables.options,
+            "tokens": tables.tokens,
+            "phrase_edges": tables.phrases.edges,
+            "phrase_scores": tables.scores,
+            "lm_edges": tables.lm.ngrams.edges,
+            "lm_log_prob": tables.lm.log_prob,
+            "lm_log_backoff": tables.lm.log_backoff,
+            "lm_start": tables.lm.start,
+        }
 
 
-def restore(state: Tree, config: TrainConfig) -> Translator:
-    options, tokens, [edges], scores, ([ngrams], *lm) = state["tables"]
-    tables = decoder.TranslationModel(
-        options, tokens, trie.Trie(edges), scores, lookup.BackoffTables(trie.Trie(ngrams), *lm)
-    )
-    return Translator(Script(**state["script"]), state["written"], tables)
+def restore(state: Tree, config: TrainConfig) -> SupervisedSegmenter:
+    """The cSMT that was trained with `config` and stored as `state`."""
+    own = SupervisedSegmenter.proposer_state(state, schema.Smt)
+    phrases, ngrams = trie.Trie(own["phrase_edges"]), trie.Trie(own["lm_edges"])
+    lm = lookup.BackoffTables(ngrams, own["lm_log_prob"], own["lm_log_backoff"], own["lm_start"])
+    tables = decoder.TranslationModel(own["options"], own["tokens"], phrases, own["phrase_scores"], lm)
+    translator = Translator(Script(**own["script"]), own["written"], tables)
+    return SupervisedSegmenter.from_state(state, config, translator)

@@ -1,6 +1,11 @@
-"""The reranker's features: a few measures, and hashed conjunctions of attributes."""
+"""The reranker's features: a few measures, and hashed conjunctions of attributes.
+
+A model stores its own groups. So a group may be added or changed here, but a measure or an attribute that a
+released model names must keep its name and its meaning.
+"""
 
 import zlib
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,27 +17,57 @@ from morph.supervised.tagger.hashing import paired
 from morph.supervised.tagger.lexicon import Lexicon, WordList
 
 SLOTS = 2**20
-MEASURES = ("network", "lm", "spelling", "log_count", "unseen_letters")
 
-_OF_MORPHS = [
-    "place count", "place length seen", "place name", "name before", "before after", "place count_last",
-    "place pair", "pair seen before", "verbatim count", "count length",
-    "place as_word seen", "as_word after", "as_word before",
-    "place listed seen", "listed length seen", "listed seen after", "listed seen before",
-    "listed verbatim seen", "listed_end listed seen", "listed_end listed after",
-    "family seen length", "family listed seen", "cousins seen listed", "family seen after",
-    "seen after", "seen before", "seen length after", "seen length before",
-    "seen end1 after", "seen end2 after", "seen end3 after", "seen end2 listed", "seen end3 listed",
-    "seen end4", "seen start2 before", "seen start3 listed",
-    "seen like_start length", "seen like_end", "like_end after seen",
-    "known_end seen listed", "known_end after seen", "past_known seen after", "past_known seen listed",
-    "head place", "head after", "head_listed after", "head_listed listed seen",
-    "tail place", "tail before", "tail_listed before",
-]  # fmt: skip
-_OF_WHOLES = [
-    "origin", "origin sure", "morphs letters", "growth", "unseen", "unlisted morphs",
-    "word_listed morphs", "start_shared start_agreed", "end_shared end_agreed",
-]  # fmt: skip
+
+class Group(NamedTuple):
+    """Features by name. A template is some names from `attributes.py`, with spaces between."""
+
+    measures: Sequence[str] = ()
+    of_morphs: Sequence[str] = ()  # templates over a morph in its place
+    of_wholes: Sequence[str] = ()  # templates over a whole analysis
+
+
+Groups = Mapping[str, Group]
+
+GROUPS: Groups = {
+    "network": Group(["network"], of_wholes=["origin", "origin sure"]),
+    "language_models": Group(["lm", "spelling"]),
+    "morphemes": Group(
+        ["log_count"],
+        [
+            "place count", "place length seen", "place name", "name before", "before after",
+            "place count_last", "place pair", "pair seen before", "verbatim count", "count length",
+            "seen after", "seen before", "seen length after", "seen length before",
+            "known_end after seen", "past_known seen after",
+        ],
+        ["morphs letters", "growth", "unseen"],
+    ),
+    "letters": Group(
+        ["unseen_letters"],
+        [
+            "seen end1 after", "seen end2 after", "seen end3 after", "seen end4", "seen start2 before",
+            "seen like_start length", "seen like_end", "like_end after seen",
+        ],
+    ),
+    "training_words": Group(
+        of_morphs=[
+            "place as_word seen", "as_word after", "as_word before",
+            "head place", "head after", "tail place", "tail before",
+        ],
+        of_wholes=["start_shared start_agreed", "end_shared end_agreed"],
+    ),
+    "word_list": Group(
+        of_morphs=[
+            "place listed seen", "listed length seen", "listed seen after", "listed seen before",
+            "listed verbatim seen", "listed_end listed seen", "listed_end listed after",
+            "family seen length", "family listed seen", "cousins seen listed", "family seen after",
+            "seen end2 listed", "seen end3 listed", "seen start3 listed",
+            "known_end seen listed", "past_known seen listed",
+            "head_listed after", "head_listed listed seen", "tail_listed before",
+        ],
+        of_wholes=["unlisted morphs", "word_listed morphs"],
+    ),
+}  # fmt: skip
 
 
 class CandidateFeatures(NamedTuple):
@@ -42,7 +77,8 @@ class CandidateFeatures(NamedTuple):
     row: Int[np.ndarray, "uses"]  # the candidate of each use of a morph
 
     def score(self, weights: Float[np.ndarray, "measures+slots"]) -> Float[np.ndarray, "candidates"]:
-        own, hashed = np.split(weights, [len(MEASURES)])
+        """The sum of each candidate's features, times their `weights`."""
+        own, hashed = np.split(weights, [-SLOTS])
         morphs, wholes = (
             hashed[slots].sum(axis=0, dtype=float) for slots in (self.of_morphs, self.of_wholes)
         )
@@ -54,8 +90,13 @@ class CandidateFeatures(NamedTuple):
         return np.concatenate(rows, dtype=np.int32), np.append(self.of_morphs, self.of_wholes)
 
 
-def gather(candidates: Candidates, lexicon: Lexicon, word_list: WordList) -> CandidateFeatures:
-    """The components of `candidates` are the networks' log-probability and the origin."""
+def gather(
+    groups: Groups, candidates: Candidates, lexicon: Lexicon, word_list: WordList
+) -> CandidateFeatures:
+    """The features in `groups` of each of `candidates`, by what `lexicon` and `word_list` know.
+
+    The components of `candidates` are the networks' log-probability and the origin.
+    """
     layout, (log_prob, origin) = attributes.Layout.of(candidates), candidates.components.T
     morphs = attributes.of_morphs(layout.distinct, lexicon, word_list)
     uses = attributes.of_uses(layout, morphs, lexicon, word_list)
@@ -64,18 +105,29 @@ def gather(candidates: Candidates, lexicon: Lexicon, word_list: WordList) -> Can
     new, spelling = morphs["seen"] == 0, np.zeros(len(layout.distinct))
     spelling[new] = lexicon.spelling.score([layout.distinct[index] for index in np.flatnonzero(new).tolist()])
     lm = lexicon.lm.score(candidates.morphs) if lexicon.lm else 0 * log_prob
-    summed = (
-        layout.total(x[layout.morph]) for x in (spelling, np.log1p(morphs["uses"]), morphs["letters"] * new)
+    measures = {
+        "network": log_prob,
+        "lm": lm,
+        "spelling": layout.total(spelling[layout.morph]),
+        "log_count": layout.total(np.log1p(uses["uses"])),
+        "unseen_letters": layout.total(uses["letters"] * new[layout.morph]),
+    }
+    named = Group(
+        *([name for part in parts for name in part] for parts in zip(*groups.values(), strict=True))
     )
-    measures = np.column_stack([log_prob, lm, *summed])
-    return CandidateFeatures(measures, _slots(_OF_MORPHS, uses), _slots(_OF_WHOLES, wholes), layout.row)
+    return CandidateFeatures(
+        np.column_stack([measures[name] for name in named.measures]),
+        _slots(named.of_morphs, uses),
+        _slots(named.of_wholes, wholes),
+        layout.row,
+    )
 
 
-def _slots(features: list[str], table: attributes.Attributes) -> Int[np.ndarray, "features rows"]:
-    def slots(feature: str) -> np.ndarray:
-        mixed = np.array([zlib.crc32(feature.encode())], np.int64)
-        for name in feature.split():
+def _slots(templates: Sequence[str], table: attributes.Attributes) -> Int[np.ndarray, "features rows"]:
+    def slots(template: str) -> np.ndarray:
+        mixed = np.array([zlib.crc32(template.encode())], np.int64)
+        for name in template.split():
             mixed = paired(mixed, table[name].astype(np.int64, copy=False))
         return (mixed >> 44).astype(np.int32) & (SLOTS - 1)
 
-    return np.stack([slots(feature) for feature in features])
+    return np.stack([slots(template) for template in templates])

@@ -1,11 +1,13 @@
 """Trains the tagger by cross-validation, so that every word teaches both the networks and the reranker.
 
-Each network first leaves a fold out, and proposes analyses for it. The reranker learns from those, judging
-each word by a lexicon that lacks it. Then the networks go on to learn from all the words.
+For each fold, one network first leaves it out, and proposes analyses for it. The reranker learns from those,
+judging each word by a lexicon that lacks it. Then the ensemble's members go on to learn from all the words.
+The first networks serve for both, so the larger of --folds and --ensemble are trained.
 """
 
 import dataclasses
 import logging
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -13,32 +15,34 @@ import numpy as np
 
 from morph.checkpointer import Checkpointer
 from morph.config.train import TrainConfig
+from morph.model import Learned
 from morph.search import loglinear
-from morph.supervised import confidence, loop, scorers, training_data
+from morph.supervised import confidence, loop, scorers, training_data, tuning
 from morph.supervised.candidates import Candidates, Weights
 from morph.supervised.edits import Edits, labels_of
 from morph.supervised.script import Script
+from morph.supervised.seen import SeenAnalyses
 from morph.supervised.segmenter import propose
 from morph.supervised.tagger import features, reranker
 from morph.supervised.tagger.lexicon import Lexicon, WordList
 from morph.supervised.tagger.proposer import Networks, Tagger, reranked
 from morph.supervised.training_data import Gold, Morphs, TrainingData
-from morph.supervised.tuning import Tuned
 
-FOLDS = 4
-_PIECES = 12  # of the words, each judged by a lexicon of the others; a multiple of the folds
+_PIECES = 12  # of the words at least, each judged by a lexicon of the others; a fold is made of whole ones
 _MOST_LABELS = 400
-_MOST_JUDGED = 6000  # of a fold's words; more would cost memory and teach the reranker little
+_MOST_JUDGED = 24_000  # words; more would cost memory and teach the reranker little
 _WATCHED = 200  # of a fold's words, for the learning curve
 _REFIT = 0.25  # epochs on all the words, for each one without a fold
 
 log = logging.getLogger(__name__)
 
 
-def learn(data: TrainingData, config: TrainConfig, checkpointer: Checkpointer) -> Tuned:
+def learn(data: TrainingData, config: TrainConfig, checkpointer: Checkpointer) -> Learned:
+    """Trains a tagger on `data` as `config` says, keeping its place with `checkpointer`."""
     counts = Counter(training_data.pairs(data.train, "tokens"))
     analyses = dict(pair for pair, _ in reversed(counts.most_common()))
-    piece = training_data.folds(analyses, _PIECES, config.seed)
+    pieces = math.ceil(_PIECES / config.folds) * config.folds
+    piece = training_data.folds(analyses, pieces, config.seed)
     networks, proposed = _train_networks(
         training_data.pairs(data.train, config.regime), piece, config, checkpointer
     )
@@ -50,14 +54,17 @@ def learn(data: TrainingData, config: TrainConfig, checkpointer: Checkpointer) -
     log.info("Fitting the reranker on %d words.", len(proposed))
     parts = [
         _judged(networks, proposed, analyses, piece, number, word_list)
-        for number in range(min(_PIECES, len(piece)))
+        for number in range(min(pieces, len(piece)))
     ]
     weights, crossed = _fit_reranker(parts, gold, piece, cross_validate=len(dev) < confidence.ENOUGH)
-    tagger = Tagger(networks, Lexicon(analyses, config.lm_order), word_list, weights)
+    tagger = Tagger(
+        networks, Lexicon(analyses, config.lm_order), word_list, reranker.Reranker(features.GROUPS, weights)
+    )
     held_out = [scorers.added(config.scorer, part) for part in crossed]
     held_out += [propose(tagger, config, list(dev), np.zeros(0), config.beam)] if dev else []
     joined, gold = Candidates.joined(held_out), {**gold, **dev}
-    return Tuned(tagger, _blend(joined, gold), joined, gold)
+    tuned = tuning.Tuned(tagger, _blend(joined, gold), joined, gold)
+    return tuning.finish(tuned, data, config, SeenAnalyses.of(data.train))
 
 
 def _train_networks(
@@ -71,23 +78,26 @@ def _train_networks(
     labels = {pair: labels_of(script, pair) for pair in dict.fromkeys(pairs)}
     blank = Networks(config, script, Edits.of(labels.values(), _MOST_LABELS))
     plan = loop.prepare(blank.network, blank.examples(pairs, [labels[pair] for pair in pairs]), config)
-    fold, folds = np.array([piece[word] % FOLDS for word, _ in pairs]), range(min(FOLDS, len(piece)))
+    fold, folds = (
+        np.array([piece[word] % config.folds for word, _ in pairs]),
+        range(min(config.folds, len(piece))),
+    )
     pools = [np.flatnonzero(fold != number) for number in folds]
     watched = [
         np.flatnonzero(fold == number)[: None if config.early_stopping else _WATCHED] for number in folds
     ]
     epochs = loop.epochs_for(config, len(pairs), round(np.clip(14 * (8000 / len(pairs)) ** 0.4, 5, 120)))
-    crossed = loop.train(checkpointer, "network", plan, loop.start(plan), epochs, pools, watched)
+    untrained = loop.start(plan, max(config.ensemble, len(folds)))
+    crossed = loop.train(checkpointer, "network", plan, untrained, epochs, pools, watched)
     proposed: dict[str, dict[Morphs, float]] = {}
-    for number in folds[: config.ensemble]:
-        words = [word for word in piece if piece[word] % FOLDS == number][:_MOST_JUDGED]
-        strangers = dataclasses.replace(blank, members=loop.stacked(crossed.kept[number :: len(folds)]))
-        proposed.update(strangers.log_probs(words, config.beam))
+    for number in folds:
+        words = [word for word in piece if piece[word] % config.folds == number]
+        stranger = dataclasses.replace(blank, members=loop.stacked([crossed.kept[number]]))
+        proposed.update(stranger.log_probs(words[: _MOST_JUDGED // config.folds], config.beam))
+    members = loop.from_kept(crossed.part(slice(config.ensemble)))
     # The stage's name holds the epochs, so that a run that is extended refits afresh.
     stage, everything = f"refit_after_{epochs}", [np.arange(len(pairs))]
-    refitted = loop.train(
-        checkpointer, stage, plan, loop.from_kept(crossed), max(1, round(_REFIT * epochs)), everything
-    )
+    refitted = loop.train(checkpointer, stage, plan, members, max(1, round(_REFIT * epochs)), everything)
     return dataclasses.replace(blank, members=loop.stacked(refitted.kept)), proposed
 
 
@@ -105,7 +115,7 @@ def _judged(
         {word: analyses[word] for word in analyses if piece[word] != number}, networks.config.lm_order
     )
     candidates = networks.candidates(words, [proposed[word] for word in words], lexicon)
-    return candidates, features.gather(candidates, lexicon, word_list)
+    return candidates, features.gather(features.GROUPS, candidates, lexicon, word_list)
 
 
 def _fit_reranker(

@@ -3,7 +3,8 @@
 A source is a start symbol and a word's letters. Every function but `decode` is for one word.
 """
 
-from dataclasses import dataclass
+import dataclasses
+import inspect
 from typing import Any, NamedTuple
 
 import flax.linen as nn
@@ -12,6 +13,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree
 
 from morph.data.alphabet import UNKNOWN
+from morph.errors import UserError
 from morph.search.beam import END, NBest, Scorer, beam_search
 from morph.supervised import gru
 from morph.supervised.edits import COPY_ID
@@ -44,6 +46,8 @@ class LabelScorer(NamedTuple):
 
 
 class EditTagger(nn.Module):
+    """Scores `labels` edits for each letter of a word, whose ids are below `symbols`."""
+
     symbols: int
     labels: int
     embedding: int = 48
@@ -53,6 +57,12 @@ class EditTagger(nn.Module):
 
     def setup(self) -> None:
         self.letters = self.param("letters", nn.initializers.normal(1.0), (self.symbols, self.embedding))
+        self._set_up_encoder()
+        self.last_edit = matrix(self, "last_edit", self.labels, 1)
+        self.output = self.param("output", initializer(self.start_from), (self.hidden, self.labels))
+        self.output_bias = bias(self, "output_bias", self.labels)
+
+    def _set_up_encoder(self) -> None:
         self.convolution = matrix(self, "convolution", 3 * self.embedding, 1)
         self.convolution_bias = bias(self, "convolution_bias", self.hidden)
         self.to_gates = matrix(self, "to_gates", self.hidden, 6)
@@ -60,9 +70,6 @@ class EditTagger(nn.Module):
         self.forward = matrix(self, "forward", self.hidden, 3)
         self.backward = matrix(self, "backward", self.hidden, 3)
         self.to_scorer = matrix(self, "to_scorer", 2 * self.hidden, 2)
-        self.last_edit = matrix(self, "last_edit", self.labels, 1)
-        self.output = self.param("output", initializer(self.start_from), (self.hidden, self.labels))
-        self.output_bias = bias(self, "output_bias", self.labels)
 
     def __call__(
         self,
@@ -81,6 +88,7 @@ class EditTagger(nn.Module):
     def encode(
         self, source: Int[Array, "source"], length: Int[Array, ""], key: PRNGKeyArray | None = None
     ) -> Encoded:
+        """What each place of `source` gives the label scorer. Places from `length` on are padding."""
         mask, keys = (
             jnp.arange(len(source)) < length,
             (None,) * 3 if key is None else jax.random.split(key, 3),
@@ -88,22 +96,50 @@ class EditTagger(nn.Module):
         if keys[0] is not None:
             hidden = jax.random.bernoulli(keys[0], _HIDDEN_LETTERS * self.dropout, source.shape)
             source = jnp.where(hidden, UNKNOWN, source)
-        letters = jnp.pad(jnp.asarray(self.letters)[source] * mask[:, None], ((1, 1), (0, 0)))
+        letters = jnp.asarray(self.letters)[source] * mask[:, None]
+        return Encoded(*jnp.split(self._in_context(letters, mask, keys[1:]), 2, axis=1))
+
+    def _in_context(
+        self, letters: Float[Array, "source embedding"], mask: Bool[Array, "source"], keys: Any
+    ) -> Float[Array, "source 2*hidden"]:
+        letters = jnp.pad(letters, ((1, 1), (0, 0)))
         windows = jnp.hstack([letters[:-2], letters[1:-1], letters[2:]])
-        local = dropout(keys[1], nn.relu(windows @ self.convolution + self.convolution_bias), self.dropout)
+        local = dropout(keys[0], nn.relu(windows @ self.convolution + self.convolution_bias), self.dropout)
         ahead, behind = jnp.split(local @ self.to_gates + self.gate_bias, 2, axis=1)
         states = [gru.run(self.forward, ahead, mask), gru.run(self.backward, behind, mask, reverse=True)]
-        return Encoded(
-            *jnp.split(dropout(keys[2], jnp.hstack(states), self.dropout) @ self.to_scorer, 2, axis=1)
-        )
+        return dropout(keys[1], jnp.hstack(states), self.dropout) @ self.to_scorer
 
     def scorer(self) -> LabelScorer:
         return LabelScorer(jnp.asarray(self.last_edit), self.output, self.output_bias)
 
 
+class TaggerWithEncoder(EditTagger):
+    """The tagger with a user's `encoder` in place of its convolution and GRU."""
+
+    encoder: nn.Module = dataclasses.field(kw_only=True)
+
+    def _set_up_encoder(self) -> None:
+        self.to_scorer = nn.Dense(2 * self.hidden, use_bias=False)  # type: ignore[assignment]
+
+    def _in_context(
+        self, letters: Float[Array, "source embedding"], mask: Bool[Array, "source"], keys: Any
+    ) -> Float[Array, "source 2*hidden"]:
+        name = type(self.encoder).__name__
+        try:
+            inspect.signature(self.encoder.__call__).bind(letters, mask, True)
+        except TypeError as error:
+            raise UserError(f"{name} must define __call__(self, letters, mask, train).") from error
+        states = self.encoder(letters, mask, keys[0] is not None)
+        if getattr(states, "shape", ())[:-1] != mask.shape:
+            raise UserError(f"{name} must return one array, with a vector for each letter.")
+        return self.to_scorer(dropout(keys[1], states, self.dropout))  # type: ignore[operator]
+
+
 @jax.tree_util.register_static
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Search:
+    """The static arguments of `decode`: the network, and the number of hypotheses kept."""
+
     network: EditTagger
     width: int = 12
 
@@ -114,7 +150,17 @@ def decode(
     keeps: Bool[Array, "labels"],
     search: Search,
 ) -> NBest:
-    """The best label sequences of padded sources, given their lengths. `members` are parameters, stacked."""
+    """Finds the best label sequences of a batch of words.
+
+    Args:
+        words: Their padded sources, and the length of each.
+        members: The parameters of `search.network`, stacked on axis 0.
+        keeps: Whether each label writes its letter, as `Edits.keeps` says.
+        search: The network and the beam's width.
+
+    Returns:
+        An n-best list for each word, stacked on axis 0.
+    """
 
     def one(source: Int[Array, "source"], length: Int[Array, ""]) -> NBest:
         scorer = ensemble_scorer(search.network, members, keeps, source, length)
@@ -130,7 +176,10 @@ def ensemble_scorer(
     source: Int[Array, "source"],
     length: Int[Array, ""],
 ) -> Scorer:
-    """The softmax of the members' mean logits. A letter never seen takes only a label that `keeps` it."""
+    """A scorer of labels for one padded `source` of `length` ids: the softmax of the members' mean logits.
+
+    `members` are parameters of `network`, stacked. A letter never seen takes only a label that `keeps` it.
+    """
     # Side by side, the members' hidden layers are one wide layer, and a step is one matrix product.
     encodings = jax.lax.map(lambda params: network.apply(params, source, length, method="encode"), members)
     encoded = jax.tree.map(jnp.hstack, encodings)

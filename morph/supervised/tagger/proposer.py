@@ -8,13 +8,17 @@ import numpy as np
 from jaxtyping import Float, PyTree
 
 from morph.checkpointer import Tree
+from morph.config.fields import flag_fields
 from morph.config.train import TrainConfig
+from morph.store import schema
 from morph.supervised.candidates import Candidates, Weights, search
 from morph.supervised.edits import COPY, Edits, labels_of
 from morph.supervised.examples import Examples
 from morph.supervised.script import BOUNDARY_ID, Script
+from morph.supervised.segmenter import SupervisedSegmenter
 from morph.supervised.tagger import features, network, repairs
 from morph.supervised.tagger.lexicon import Lexicon, WordList
+from morph.supervised.tagger.reranker import Reranker
 from morph.supervised.training_data import Morphs, Pair
 
 _AT_ONCE = 256  # words reranked while the device searches for the next
@@ -23,6 +27,8 @@ _PLAIN = {COPY, f"{COPY} "}  # the only labels of surface segmentation
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Networks:
+    """The tagger's networks, with the letters that they read and the edits that they write."""
+
     config: TrainConfig
     script: Script
     edits: Edits
@@ -30,14 +36,19 @@ class Networks:
 
     @property
     def network(self) -> network.EditTagger:
-        config, sizes = self.config, (self.script.alphabet.size, self.edits.size)
-        return network.EditTagger(*sizes, config.embedding, config.hidden, config.init, config.dropout)
+        config, encoder = self.config, self.config.method.encoder
+        sizes = self.script.alphabet.size, self.edits.size, config.embedding, config.hidden
+        if encoder is None:
+            return network.EditTagger(*sizes, config.init, config.dropout)
+        own = {field.name: getattr(config, field.name) for field, _ in flag_fields(encoder)}
+        return network.TaggerWithEncoder(*sizes, config.init, config.dropout, encoder=encoder(**own))
 
     def source(self, word: str) -> list[int]:
+        """The ids that the network reads for `word`, which is in lower case."""
         return [BOUNDARY_ID, *self.script.encode(word)]
 
     def examples(self, pairs: Sequence[Pair], labelled: Sequence[Sequence[str]] = ()) -> Examples:
-        """For `epoch.loss`."""
+        """A batch for `epoch.loss` of (word, morphs) `pairs`. `labelled` saves aligning them again."""
         targets = map(self.edits.encode, labelled or [labels_of(self.script, pair) for pair in pairs])
         return Examples.of([self.source(word) for word, _ in pairs], list(targets))
 
@@ -69,7 +80,7 @@ class Tagger:
     networks: Networks
     lexicon: Lexicon
     word_list: WordList
-    reranker: Float[np.ndarray, "measures+slots"]
+    reranker: Reranker
 
     components = ("network", "reranker")
 
@@ -77,10 +88,12 @@ class Tagger:
         proposed, parts = self.networks.log_probs(words, beam), []
         while some := dict(itertools.islice(proposed, _AT_ONCE)):
             found = self.networks.candidates(list(some), list(some.values()), self.lexicon)
-            parts.append(
-                reranked(found, features.gather(found, self.lexicon, self.word_list).score(self.reranker))
-            )
+            own = features.gather(self.reranker.groups, found, self.lexicon, self.word_list)
+            parts.append(reranked(found, own.score(self.reranker.weights)))
         return Candidates.joined(parts)
+
+    def with_members(self, members: PyTree) -> "Tagger":
+        return dataclasses.replace(self, networks=dataclasses.replace(self.networks, members=members))
 
     def state(self) -> Tree:
         return {
@@ -88,18 +101,21 @@ class Tagger:
             "labels": self.networks.edits.labels,
             "members": self.networks.members,
             "analyses": self.lexicon.analyses,
-            "words": self.word_list.words,
-            "ranks": self.word_list.ranks,
-            "reranker": self.reranker,
+            "word_list": {"words": self.word_list.words, "ranks": self.word_list.ranks},
+            "reranker": self.reranker.state(),
         }
 
 
 def reranked(candidates: Candidates, scores: Float[np.ndarray, "candidates"]) -> Candidates:
+    """`candidates` with the components of a `Tagger`: the log-probability, and the reranker's `scores`."""
     return candidates._replace(components=np.column_stack([candidates.components[:, 0], scores]))
 
 
-def restore(state: Tree, config: TrainConfig) -> Tagger:
-    networks = Networks(config, Script(**state["script"]), Edits(state["labels"]), state["members"])
-    analyses: Mapping[str, Morphs] = {word: tuple(morphs) for word, morphs in state["analyses"].items()}
-    word_list = WordList(state["words"], state["ranks"], analyses)
-    return Tagger(networks, Lexicon(analyses, config.lm_order), word_list, state["reranker"])
+def restore(state: Tree, config: TrainConfig) -> SupervisedSegmenter:
+    """The tagger that was trained with `config` and stored as `state`."""
+    own = SupervisedSegmenter.proposer_state(state, schema.Tagger)
+    networks = Networks(config, Script(**own["script"]), Edits(own["labels"]), own["members"])
+    analyses: Mapping[str, Morphs] = {word: tuple(morphs) for word, morphs in own["analyses"].items()}
+    lexicon, word_list = Lexicon(analyses, config.lm_order), WordList(**own["word_list"], trained=analyses)
+    tagger = Tagger(networks, lexicon, word_list, Reranker.from_state(own["reranker"]))
+    return SupervisedSegmenter.from_state(state, config, tagger)

@@ -5,13 +5,15 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-from morph import api, store, supervised
+from morph import methods, store
+from morph.api.saving import fit
 from morph.checkpointer import Checkpoint, Checkpointer, Tree
 from morph.config.train import TrainConfig
 from morph.data.analysis import Analysis, Corpus, Words, as_corpus
 from morph.data.orthography import Orthography
 from morph.errors import UserError
-from morph.model import Model, inventory
+from morph.model import Learned, Model, inventory
+from morph.store import runs
 from morph.supervised import scorers, training_data
 
 log = logging.getLogger(__name__)
@@ -26,38 +28,48 @@ def train(
     workdir: str | Path | None = None,
     network_from: str | Path | None = None,
 ) -> Model:
-    """Learns from `data`: a corpus, analyses, or (word, morphs) pairs. A run in a `workdir` resumes there.
+    """Learns to segment from analysed words.
 
-    The tagger takes `word_list`, with the unanalysed words of `data`, as evidence of what is a word.
-    `network_from` is the workdir of a run on the same data, whose networks are used without training.
+    Args:
+        data: A corpus, analyses, or (word, morphs) pairs.
+        config: The method and its settings; by default, the tagger's.
+        dev: Analysed words to tune on. Without them, some of `data` are held out.
+        word_list: Words of the language, which the tagger adds to the unanalysed words of `data`.
+        workdir: A folder for checkpoints and the model. The same call resumes there.
+        network_from: The workdir of a run on the same data, whose networks are used without training.
+
+    Returns:
+        The finished model.
     """
-    config, corpus, held, listed = (
-        config or TrainConfig(),
-        as_corpus(data),
-        as_corpus(dev),
-        as_corpus(word_list),
-    )
-    counts = listed.words  # a property that copies the whole list
-    if counts and config.model != "tagger":
-        raise UserError(f"--model={config.model} has no use for --word_list; drop it, or use --model=tagger.")
+    config = config or TrainConfig()
+    corpus, held, counts = as_corpus(data), as_corpus(dev), as_corpus(word_list).words
+    inputs = {"dev": held.words, "word_list": counts, "network_from": network_from}
+    config.refuse_unused({"model": config.model} | {name: True for name in inputs if inputs[name]})
     for name in config.scorer:
-        scorers.find(name, here=True)  # a mistake should not wait for the end of training
+        scorers.find(name)  # a mistake should not wait for the end of training
     orthography = Orthography.of(corpus.words.keys(), corpus)
     known = training_data.word_list(counts, corpus.words if corpus.unanalysed else (), orthography)
     plain = training_data.TrainingData(_plain(corpus, orthography), _plain(held, orthography), known)
     _check(plain, corpus, held)
     examples = store.fingerprint(*([a[:2] for a in part] for part in (plain.train, plain.dev)))
-    data_hash = f"{examples}-{store.fingerprint(plain)}"
+    data_hash = f"{examples}-{store.fingerprint([_rows(plain.train), _rows(plain.dev), plain.word_list])}"
 
     lender = None if network_from is None else _lender(Path(network_from), config, examples)
 
     def learn(checkpointer: Checkpointer) -> Model:
-        segmenter, scores = supervised.learn(
+        learned = config.method.learn(
             plain, config, _Borrowing(checkpointer, lender) if lender else checkpointer
         )
-        return Model(config, data_hash, orthography, segmenter, inventory(plain.train), scores)
+        if not isinstance(learned, Learned):
+            raise UserError(f"--model={config.model}: learn must return morph.Learned(segmenter).")
+        return Model(config, data_hash, orthography, morphemes=inventory(plain.train), **learned._asdict())
 
-    return api.fit(config, data_hash, workdir, learn)
+    return fit(config, data_hash, workdir, learn)
+
+
+def _rows(analyses: Sequence[Analysis]) -> list[tuple]:
+    """What the data hash sees. The blanks are part of every stored run's hash, and so must stay."""
+    return [(a.word, a.morphs, None, a.roles, a.alternatives, None, ()) for a in analyses]
 
 
 def _plain(corpus: Corpus, orthography: Orthography) -> Sequence[Analysis]:
@@ -83,16 +95,16 @@ def _check(plain: training_data.TrainingData, corpus: Corpus, held: Corpus) -> N
 
 def _lender(path: Path, config: TrainConfig, examples: str) -> Checkpointer:
     run = store.read_run(path)
-    if run["kind"] != TrainConfig.__name__ or config.model == "smt":
+    theirs = run["settings"] | {"model": methods.network_family(str(run["settings"].get("model")))}
+    different, members = runs.differences(theirs, config.network_settings()), theirs.get("ensemble")
+    if "model" in different:
         raise UserError(f"{path} has no networks for --model={config.model}; drop --network_from.")
-    theirs = TrainConfig(**run["settings"])
-    for name, value in theirs.network_settings().items():
-        if value != (ours := config.network_settings()[name]):
-            raise UserError(f"{path} has networks with --{name}={value}, not {ours}; give the same value.")
-    if theirs.ensemble < config.ensemble:
+    for name, (old, new) in different.items():
         raise UserError(
-            f"{path} has only {theirs.ensemble} network(s); give --ensemble={theirs.ensemble} or fewer."
+            f"{path} has networks with --{name}={runs.as_flag(old)}, not {new}; give the same value."
         )
+    if config.ensemble and not (isinstance(members, int) and members >= config.ensemble):
+        raise UserError(f"{path} has only {runs.as_flag(members)} network(s); give a smaller --ensemble.")
     if not run["data_hash"].startswith(examples):
         raise UserError(f"{path} was trained on other data; give the same --data and --dev.")
     if not store.can_lend(path):

@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from morph import adaptor, api, store
+from morph import store
 from morph.adaptor.grammar.rules import AFFIXES
-from morph.adaptor.induction import inputs_of
+from morph.adaptor.induction import InductionData, inputs_of
+from morph.api.saving import fit
 from morph.checkpointer import Checkpointer
-from morph.config.induce import AUTO, MAX_WORDS, InduceConfig
+from morph.config.induce import MAX_WORDS, InduceConfig
 from morph.data.alphabet import MAX_LETTERS, fits, letters
 from morph.data.analysis import Corpus, Words, as_corpus
 from morph.data.orthography import Orthography
@@ -27,14 +28,19 @@ def induce(
     annotations: Words = (),
     workdir: str | Path | None = None,
 ) -> Model:
-    """How often a word occurs does not weigh on the sampler.
+    """Learns to segment from bare words.
 
-    `affixes` are (affix, "prefix" or "suffix") pairs, as `morph.adaptor.read_affixes` gives. The words of
-    `annotations` join the others, and are held to their analyses. A run in a `workdir` resumes there.
+    Args:
+        words: A corpus, words, or words with counts. How often a word occurs does not weigh on the sampler.
+        config: The grammar and its settings; by default, several grammars are pooled.
+        affixes: Known (affix, "prefix" or "suffix") pairs, as `morph.adaptor.read_affixes` gives.
+        annotations: Analysed words, which join the others and are held to their analyses.
+        workdir: A folder for checkpoints and the model. The same call resumes there.
+
+    Returns:
+        The finished model.
     """
     config, corpus, analysed = config or InduceConfig(), as_corpus(words), as_corpus(annotations)
-    if config.selector_table and config.grammar != AUTO:
-        log.warning("--selector_table is not used without --grammar=auto.")
     counts = corpus.words
     orthography = Orthography.of(counts.keys() | analysed.words.keys())
     seeds = _plain_affixes(affixes, orthography)
@@ -45,13 +51,11 @@ def induce(
 
     def learn(checkpointer: Checkpointer) -> Model:
         log.info("Sampling %d distinct words.", len(types))
-        induced = adaptor.induce(types, config, checkpointer, affixes=seeds, annotations=held)
-        morphemes = inventory(best for [best] in induced.segmenter.analyse(types, 1))
-        return Model(
-            config, data_hash, orthography, induced.segmenter, morphemes, induced.scores, induced.selected
-        )
+        learned = config.method.learn(InductionData(types, seeds, held), config, checkpointer)
+        morphemes = inventory(best for [best] in learned.segmenter.analyse(types, 1, None))
+        return Model(config, data_hash, orthography, morphemes=morphemes, **learned._asdict())
 
-    return api.fit(config, data_hash, workdir, learn)
+    return fit(config, data_hash, workdir, learn)
 
 
 def _types(

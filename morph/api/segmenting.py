@@ -1,0 +1,70 @@
+"""Analyses of words as they are typed, by any model."""
+
+import logging
+from collections.abc import Iterable
+
+from morph.api import probes
+from morph.data.alphabet import MAX_LETTERS, fits
+from morph.data.analysis import Analysis, Corpus
+from morph.errors import UserError
+from morph.model import Model
+
+log = logging.getLogger(__name__)
+
+
+def segment(model: Model, words: Iterable[str] | Corpus, *, beam: int | None = None) -> list[Analysis]:
+    """Splits words into morphemes.
+
+    Args:
+        model: What `train`, `induce` or `load` gave.
+        words: Words or phrases, in any letter case.
+        beam: The hypotheses to keep in the search, if not the model's own number.
+
+    Returns:
+        The best analysis of each word, in order.
+    """
+    return [analyses[0] for analyses in nbest(model, words, 1, beam=beam)]
+
+
+def nbest(
+    model: Model, words: Iterable[str] | Corpus, k: int, *, beam: int | None = None
+) -> list[list[Analysis]]:
+    """Like `segment`, but gives a list for each word: up to `k` analyses, best first."""
+    if isinstance(words, str):
+        raise TypeError(f"expected a list of words, not the string {words!r}.")
+    if k < 1 or (beam is not None and beam < 1):
+        raise UserError("the number of analyses and the beam must be at least 1.")
+    typed = [*(a.word for a in words), *words.unanalysed] if isinstance(words, Corpus) else list(words)
+    plain = {word: model.orthography.plain(word) for word in dict.fromkeys(typed)}
+    distinct = dict.fromkeys(" ".join(plain.values()).split())
+    usable = list(filter(fits, distinct))
+    if too_long := len(distinct) - len(usable):
+        log.warning("%d word(s) of over %d letters passed through whole.", too_long, MAX_LETTERS)
+    probes.check(model, usable, beam)
+    found = dict(zip(usable, model.segmenter.analyse(usable, k, beam) if usable else [], strict=True))
+
+    def analyses(word: str, form: str) -> list[Analysis]:
+        if form not in found:
+            return [_whole(word) if form in distinct else _by_parts(model, word, found)]
+        return found[form] if word == form else [model.orthography.as_typed(word, a) for a in found[form]]
+
+    lists = {word: analyses(word, form) for word, form in plain.items()}
+    return [lists[word] for word in typed]
+
+
+def _whole(word: str) -> Analysis:
+    return Analysis(word, (word,), 0.0)
+
+
+def _by_parts(model: Model, phrase: str, found: dict[str, list[Analysis]]) -> Analysis:
+    """A space is always a boundary."""
+    morphs: list[str] = []
+    roles: list[str] = []
+    confidence = 1.0
+    for word in phrase.split():
+        plain = model.orthography.plain(word)
+        best = model.orthography.as_typed(word, found[plain][0]) if plain in found else _whole(word)
+        morphs += best.morphs
+        roles += best.roles
+        confidence *= best.confidence or 0.0
+    return Analysis(phrase, tuple(morphs), confidence, tuple(roles) if len(roles) == len(morphs) else ())

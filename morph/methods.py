@@ -1,0 +1,150 @@
+"""The table of methods. Flags, grids and refusals follow from it, and no other file tests a method's name.
+
+A method's code is imported on its first call, so that --help needs no JAX and segmenting no optimiser.
+"""
+
+import dataclasses
+import functools
+import pkgutil
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, Literal, cast
+
+from morph import plugins
+from morph.checkpointer import Checkpointer, Tree
+from morph.errors import UserError
+
+if TYPE_CHECKING:
+    from morph.model import Learned, Segmenter
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Method:
+    """A way of learning to segment.
+
+    Attributes:
+        learn: Takes the training data, the config and a checkpointer, and returns a `Learned`.
+        restore: Takes what a segmenter's `state()` gave, and the config, and returns that segmenter.
+        settings: A dataclass whose fields are the method's own flags.
+        defaults: The settings of `TrainConfig` that it uses, apart from the seed, each with its default.
+        inputs: Which it can use of "dev", "word_list" and "network_from".
+        network_family: Methods that agree on this can lend each other networks. By default, its name.
+        encoder: A Flax module, built from the settings, that takes the place of the tagger's own.
+        verb: The command that runs it.
+    """
+
+    learn: Callable[[Any, Any, Checkpointer], "Learned"]
+    restore: Callable[[Tree, Any], "Segmenter"]
+    settings: type | None = None
+    defaults: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    inputs: tuple[str, ...] = ()
+    network_family: str = ""
+    encoder: type | None = None
+    verb: Literal["train", "induce"] = "train"
+
+
+def _lazy(name: str) -> Callable[..., Any]:
+    return lambda *arguments: pkgutil.resolve_name(f"morph.{name}")(*arguments)
+
+
+_TAGGER = Method(
+    learn=_lazy("supervised.tagger.learning:learn"),
+    restore=_lazy("supervised.tagger.proposer:restore"),
+    defaults={
+        "regime": "types",
+        "ensemble": 4,
+        "folds": 4,
+        "epochs": None,  # follows the size of the corpus
+        "updates": None,
+        "batch": 32,
+        "embedding": 48,
+        "hidden": 96,
+        "optimizer": "adamw",
+        "learning_rate": 0.004,
+        "init": "glorot",
+        "dropout": 0.25,
+        "shuffle": True,
+        "early_stopping": False,
+        "averaging": True,
+        "lm_order": 3,
+        "scorer": (),
+        "beam": 8,
+    },
+    inputs=("dev", "word_list", "network_from"),
+)
+_CED = Method(
+    learn=_lazy("supervised.ced.learning:learn"),
+    restore=_lazy("supervised.ced.proposer:restore"),
+    defaults={  # the 2017 paper's
+        "regime": "tokens",
+        "ensemble": 5,
+        "epochs": 20,
+        "updates": None,
+        "batch": 20,
+        "embedding": 300,
+        "hidden": 100,
+        "optimizer": "adadelta",
+        "learning_rate": 1.0,
+        "init": "identity",
+        "dropout": 0.0,
+        "shuffle": True,
+        "early_stopping": True,
+        "averaging": False,
+        "scorer": (),
+        "beam": 12,
+    },
+    inputs=("dev", "network_from"),
+    network_family="ced",
+)
+METHODS = {
+    "tagger": _TAGGER,
+    "ced_lm": dataclasses.replace(
+        _CED, defaults={**_CED.defaults, "lm_order": 3, "length_term": "morpheme", "synchronise": True}
+    ),
+    "ced": _CED,
+    "smt": Method(
+        learn=_lazy("supervised.smt.learning:learn"),
+        restore=_lazy("supervised.smt.proposer:restore"),
+        defaults={"regime": "tokens", "lm_order": 7, "scorer": (), "beam": 12},
+        inputs=("dev",),
+    ),
+    "adaptor": Method(
+        learn=_lazy("adaptor.induction:induce"),
+        restore=_lazy("adaptor.inference.segmenter:restore"),
+        verb="induce",
+    ),
+}
+TRAINED = {name: method for name, method in METHODS.items() if method.verb == "train"}
+
+
+def find(name: str) -> Method:
+    """The method that `train --model=name` means. For module:name, this imports the module."""
+    if name in TRAINED:
+        return TRAINED[name]
+    if not plugins.module_of(name):
+        raise UserError(f"--model={name} is not known; choose from {', '.join(TRAINED)}, or module:name.")
+    found = plugins.find(name, "model")
+    if isinstance(found, Method):
+        return found
+    import flax.linen as nn
+
+    if not (isinstance(found, type) and issubclass(found, nn.Module)):
+        raise UserError(f"--model={name} must be a morph.Method, or a subclass of flax.linen.Module.")
+    return _tagger_with(cast(type, found))
+
+
+def network_family(name: str) -> str:
+    """What runs must have in common to share networks. It imports nothing, so `name` may be a stranger's."""
+    return (name in METHODS and METHODS[name].network_family) or name
+
+
+@functools.cache
+def _tagger_with(encoder: type) -> Method:
+    """A field that is named like one of the tagger's settings takes its flag, and may change its default."""
+    shared = {
+        field.name: field.default
+        for field in dataclasses.fields(encoder)
+        if field.name in _TAGGER.defaults and field.default is not dataclasses.MISSING
+    }
+    return dataclasses.replace(
+        _TAGGER, settings=encoder, encoder=encoder, defaults={**_TAGGER.defaults, **shared}
+    )

@@ -1,0 +1,117 @@
+"""Brings what release 0.1.0 stored to format 2, in memory. Nothing else knows format 1.
+
+Its model was a checkpoint in model/N/, whose records were lists without names. Other checkpoints are as now.
+"""
+
+import functools
+import shutil
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from morph.checkpointer import Tree
+from morph.store import checkpoints
+
+_AUTOMATON = (
+    "between target rules own_rules opens tags cuts joins around hides_cuts parent pseudo_count discount "
+    "concentration toll"
+)
+
+
+def upgrade_run(run: Tree) -> Tree:
+    """The contents of a run.json of format 1, as format 2 has them."""
+    verb = {"TrainConfig": "train", "InduceConfig": "induce"}[run["kind"]]
+    kept = {name: value for name, value in run.items() if name != "kind"}
+    return kept | {"format": 2, "verb": verb, "settings": _settings(verb, run["settings"])}
+
+
+def has_model(workdir: Path) -> bool:
+    """Whether `workdir` holds a finished model of format 1."""
+    return bool(checkpoints.numbered(workdir / "model"))
+
+
+def remove_model(workdir: Path) -> None:
+    """Removes any such model from `workdir`, once a later one has taken its place."""
+    for folder in checkpoints.numbered(workdir / "model"):
+        shutil.rmtree(folder)
+
+
+def read_model(workdir: Path) -> Tree:
+    """The model in `workdir`, as a `schema.ModelFile`."""
+    old = checkpoints.read(checkpoints.numbered(workdir / "model")[-1])
+    verb = "train" if old["supervised"] else "induce"
+    morphs, roles, types, examples = ([row[column] for row in old["morphemes"]] for column in range(4))
+    return {
+        "verb": verb,
+        "settings": _settings(verb, old["config"]),
+        "data_hash": old["data_hash"],
+        "orthography": old["orthography"],
+        "morphemes": {"morphs": morphs, "roles": roles, "types": np.array(types, int), "examples": examples},
+        "scores": old["scores"],
+        "selected": old.get("selected", {}),
+        "probes": [],
+        "segmenter": (_supervised if old["supervised"] else _adaptor)(old["segmenter"]),
+    }
+
+
+@functools.cache
+def _constants() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+
+
+def _settings(verb: str, old: Tree) -> Tree:
+    if verb == "train":
+        unused = _constants()["unused"][old["model"]] + ["epochs"] * bool(old["updates"])
+        return old | dict.fromkeys(unused) | {"folds": 4 if old["model"] == "tagger" else None}
+    unused = ["classifier", "selector_table", "selector_table_encoding"]
+    unused += ["cascade_from", "cascade_sweeps", "cascade_affixes"] * (old["setting"] != "cascaded")
+    return old if old["grammar"] == "auto" else old | dict.fromkeys(unused)
+
+
+def _named(names: str, values: list[Any]) -> Tree:
+    return dict(zip(names.split(), values, strict=False))
+
+
+def _supervised(old: Tree) -> Tree:
+    proposer = old["proposer"]
+    upgrade = _tagger if "reranker" in proposer else _ced if "ngrams" in proposer else _smt
+    return {
+        "proposer": upgrade(proposer),
+        "weights": old["weights"],
+        "calibration": _named("sharpness none none_by_log_prob none_by_entropy", old["calibration"]),
+        "seen": _named("counts model_weight", old["memory"]),
+        "roles": _named("follows spells of_word", old["roles"]),
+    }
+
+
+def _tagger(old: Tree) -> Tree:
+    features = _constants()["reranker"]
+    measures, hashed = np.split(old["reranker"], [len(features["measures"])])
+    slots = np.flatnonzero(hashed).astype(np.int32)
+    return {name: old[name] for name in ("script", "labels", "members", "analyses")} | {
+        "word_list": {"words": old["words"], "ranks": old["standings"]},
+        "reranker": _named(
+            "groups measure_weights slots slot_weights", [{"all": features}, measures, slots, hashed[slots]]
+        ),
+    }
+
+
+def _ced(old: Tree) -> Tree:
+    return old | {"ngrams": _named("order vocabulary parent token log_prob log_backoff", old["ngrams"])}
+
+
+def _smt(old: Tree) -> Tree:
+    options, tokens, [phrases], scores, ([ngrams], *lm) = old["tables"]
+    names = "options tokens phrase_edges phrase_scores lm_edges lm_log_prob lm_log_backoff lm_start"
+    tables = _named(names, [options, tokens, phrases, scores, ngrams, *lm])
+    return {"script": old["script"], "written": old["written"], **tables}
+
+
+def _adaptor(old: Tree) -> Tree:
+    members = [_named("automaton log_edge entry weight first evidence", each) for each in old["members"]]
+    for member in members:
+        automaton = member["automaton"] = _named(_AUTOMATON, member["automaton"])
+        automaton["toll"] = np.zeros_like(automaton["pseudo_count"]) + automaton.get("toll", 0)
+    return {"surprisal": None} | old | {"trie": _named("keys radix", old["trie"]), "members": members}

@@ -1,0 +1,220 @@
+"""Format 2: every field of a model file and of a workdir's records, with its type and meaning.
+
+Within a record, dimensions of one name are equal, and a list's name is a dimension too. To change a
+released format, raise FORMAT and add a module like `format1.py`.
+"""
+
+from typing import Any, Literal, TypedDict
+
+import numpy as np
+from jaxtyping import Bool, Float, Int
+
+FORMAT = 2
+
+
+class Header(TypedDict):
+    """The metadata of a model file, as JSON under the key "morph"."""
+
+    format: int
+    release: str  # of the morph that wrote it
+    sha256: str  # of all its arrays, since safetensors would not notice a flipped bit
+
+
+class Orthography(TypedDict):
+    distinct_capitals: str  # those that are letters in their own right
+    dotless: bool  # I is the capital of ı
+    keeps_capitals: bool  # a capital in a word is one in its analysis
+
+
+class Morphemes(TypedDict):
+    """Those of the training words, most frequent first."""
+
+    morphs: list[str]
+    roles: list[str]  # empty where not known
+    types: Int[np.ndarray, "morphs"]  # the training words that have each
+    examples: list[list[str]]  # up to three of those
+
+
+class Probe(TypedDict):
+    """A word as the model analysed it when it was saved."""
+
+    word: str
+    morphs: list[str]  # of the best analysis
+    numbers: list[float]  # the confidence, scores and boundaries of each of the best few
+    tolerance: float  # what rounding may have done to those, on the device that computed them
+
+
+class ModelFile(TypedDict):
+    """The JSON in the byte array "json". Each other array is named by its place in this record."""
+
+    verb: Literal["train", "induce"]
+    settings: dict[str, Any]  # every field of the verb's config; None where the method has no use for it
+    data_hash: str
+    orthography: Orthography
+    morphemes: Morphemes
+    scores: dict[str, float]  # such as accuracy on held-out words
+    selected: dict[str, str]  # settings that the run chose for itself
+    probes: list[Probe]
+    segmenter: Any  # a Supervised, an Adaptor, or whatever a user's method keeps
+
+
+# Supervised models
+
+
+class Calibration(TypedDict):
+    """Weights of a softmax over a word's candidates and the outcome that none is right."""
+
+    sharpness: float  # of a candidate's score
+    none: float  # the bias of that outcome
+    none_by_log_prob: float
+    none_by_entropy: float
+
+
+class SeenAnalyses(TypedDict):
+    counts: dict[str, dict[str, int]]  # by training word, then by its morphs with spaces between
+    model_weight: float  # what the model's opinion is worth beside those, in tokens
+
+
+class Roles(TypedDict):
+    """A hidden Markov model over morphs."""
+
+    follows: dict[str, dict[str, float]]  # the log-probability of a role after another
+    spells: dict[str, dict[str, float]]  # of a morph, given its role
+    of_word: dict[str, str]  # the roles of each training analysis
+
+
+class Supervised(TypedDict):
+    proposer: Any  # a Tagger, a Ced or a Smt
+    weights: Float[np.ndarray, "components"]  # of the proposer's scores, then of the user's scorers
+    calibration: Calibration
+    seen: SeenAnalyses
+    roles: Roles
+
+
+class Script(TypedDict):
+    symbols: list[str]  # the boundary and the letters; an id is a place here, plus one
+    free_marks: str  # combining marks that count as letters
+    shortfall: int  # an analysis is at most this many characters shorter than its word
+
+
+class WordList(TypedDict):
+    words: list[str]  # sorted
+    ranks: Int[np.ndarray, "words"]  # bands of frequency, as `training_data.word_list` gives them
+
+
+class FeatureGroup(TypedDict):
+    measures: list[str]  # real-valued features
+    of_morphs: list[str]  # templates, each a conjunction of attributes of a morph in its place
+    of_wholes: list[str]  # likewise, of a whole analysis
+
+
+class Reranker(TypedDict):
+    groups: dict[str, FeatureGroup]  # the features that this model has
+    measure_weights: Float[np.ndarray, "measures"]  # in the order of the groups
+    slots: Int[np.ndarray, "used"]  # the hashes of the conjunctions that have a weight
+    slot_weights: Float[np.ndarray, "used"]
+
+
+class Tagger(TypedDict):
+    script: Script
+    labels: list[str]  # what a letter can become; NUL is the letter itself, and a space a boundary
+    members: dict[str, Any]  # Flax's variables, with the members stacked on axis 0
+    analyses: dict[str, list[str]]  # the commonest of each training word
+    word_list: WordList
+    reranker: Reranker
+
+
+class Ngrams(TypedDict):
+    """A language model in backoff form."""
+
+    order: int
+    vocabulary: list[str]
+    parent: Int[np.ndarray, "ngrams"]  # the n-gram less its last token
+    token: Int[np.ndarray, "ngrams"]
+    log_prob: Float[np.ndarray, "ngrams"]
+    log_backoff: Float[np.ndarray, "ngrams"]
+
+
+class Ced(TypedDict):
+    script: Script
+    members: dict[str, Any]  # Flax's variables, with the members stacked on axis 0
+    ngrams: Ngrams  # over morphemes
+
+
+class Smt(TypedDict):
+    script: Script
+    written: list[list[str]]  # what each option of each letter writes
+    options: Int[np.ndarray, "written choices"]  # the link of each
+    tokens: Int[np.ndarray, "links longest"]  # what a link writes, as the language model's tokens
+    phrase_edges: Int[np.ndarray, "phrases _ 3"]  # a hashed trie over links
+    phrase_scores: Float[np.ndarray, "phrases+1 5"]
+    lm_edges: Int[np.ndarray, "ngrams _ 3"]  # a hashed trie over tokens
+    lm_log_prob: Float[np.ndarray, "ngrams+1"]
+    lm_log_backoff: Float[np.ndarray, "ngrams+1"]
+    lm_start: Int[np.ndarray, "order"]  # the context of a first token
+
+
+# Adaptor grammars
+
+
+class Automaton(TypedDict):
+    """A grammar, unfolded. A kind is the word, or an adapted nonterminal."""
+
+    between: Int[np.ndarray, "kinds nodes nodes parallel"]  # the edges from one node to another
+    target: Int[np.ndarray, "edges"]
+    rules: Int[np.ndarray, "edges applied"]  # those that an edge applies
+    own_rules: Int[np.ndarray, "edges applied"]  # those outside any table that it opens
+    opens: Int[np.ndarray, "edges depths"]  # the kinds of those tables
+    tags: Int[np.ndarray, "edges depths"]  # the roles of the children that start there
+    cuts: Bool[np.ndarray, "edges"]  # whether a morph ends or starts there
+    joins: Int[np.ndarray, "nodes"]  # the kind whose tables a node emits
+    around: Int[np.ndarray, "nodes"]  # the role of the morph around it
+    hides_cuts: Bool[np.ndarray, "nodes"]  # whether what it emits may hold several morphs
+    parent: Int[np.ndarray, "productions"]  # each rule's
+    pseudo_count: Float[np.ndarray, "productions"]
+    discount: Float[np.ndarray, "kinds"]  # the Pitman-Yor parameters that the chain started from
+    concentration: Float[np.ndarray, "kinds"]
+    toll: Float[np.ndarray, "productions"]  # in nats, off each rule's log-probability
+
+
+class LearnedGrammar(TypedDict):
+    """The last sample of one chain."""
+
+    automaton: Automaton
+    log_edge: Float[np.ndarray, "edges"]
+    entry: Int[np.ndarray, "entries"]  # a substring that a node emits, as substring * nodes + node
+    weight: Float[np.ndarray, "entries"]
+    first: Int[np.ndarray, "entries+1"]  # where each entry's letters begin in `evidence`
+    evidence: Float[np.ndarray, "letters 4"]  # the posterior of a cut before a letter, and of its three roles
+
+
+class Trie(TypedDict):
+    keys: Int[np.ndarray, "substrings"]  # sorted: the parent's id * radix + the last letter
+    radix: int
+
+
+class Adaptor(TypedDict):
+    words: list[str]  # the training words
+    start: Int[np.ndarray, "words"]  # where each one's letters begin in `evidence`
+    evidence: Float[np.ndarray, "4 positions"]  # those posteriors, in the mean over sweeps and chains
+    threshold: float  # a cut is made where its probability is above this
+    alphabet: list[str]
+    trie: Trie  # of all that the members emit
+    members: list[LearnedGrammar]
+    stem_weight: float  # of a vote for a second stem, against one for an affix
+    surprisal: Float[np.ndarray, "alphabet+1"] | None  # of each letter, if cuts in short words are discounted
+
+
+# Workdirs
+
+
+class Run(TypedDict):
+    """run.json."""
+
+    format: int
+    verb: Literal["train", "induce"]
+    settings: dict[str, Any]  # as in a model file, but with whole paths
+    data_hash: str
+    command: list[str]  # this and the rest are only for the reader
+    versions: dict[str, str]
+    devices: str
