@@ -60,6 +60,6 @@ def _dispatch(argv: Sequence[str]) -> int:
         raise UserError(f'"{name}" is not a verb; choose from {", ".join(VERBS)}.')
     verb = importlib.import_module(f"morph.cli.{name}")
     if "--help" in arguments or "-h" in arguments:
-        print(f"{verb.__doc__}\n{flags.help_text(verb.FLAGS)}")
+        print(f"{verb.__doc__}\n{flags.help_text(verb.FLAGS, arguments)}")
         return 0
     return verb.run(*flags.parse(verb.FLAGS, arguments)) or 0

@@ -111,7 +111,8 @@ def _score(cell: Cell, call: Call) -> dict[str, Any] | None:
         f"--input={cell.evaluation.gold}",
         f"--output={cell.predictions}",
     ]
-    _command(cell, call, ["segment", *files, *layout, *hardware])
+    trust = [f"--trust={module}" for module in cell.trusted]
+    _command(cell, call, ["segment", *files, *layout, *hardware, *trust])
     evaluate = ["evaluate", *cell.evaluation.arguments, f"--predictions={cell.predictions}", "--json"]
     return json.loads(_command(cell, call, evaluate))
 
