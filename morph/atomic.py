@@ -49,7 +49,7 @@ def whole_folder(path: Path) -> Iterator[Path]:
 
 def remove_partials(folder: Path) -> None:
     """Removes what killed writers left in `folder` or below it. No other writer may be at work there."""
-    for partial in list(folder.rglob("*.partial")):
+    for partial in list(folder.rglob(".*.partial")):
         _remove(partial)
 
 

@@ -7,14 +7,11 @@ import dataclasses
 import functools
 import pkgutil
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, Literal, cast
+from typing import Any, Literal, cast
 
 from morph import plugins
 from morph.checkpointer import Checkpointer, Tree
 from morph.errors import UserError
-
-if TYPE_CHECKING:
-    from morph.model import Learned, Segmenter
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
@@ -22,7 +19,7 @@ class Method:
     """A way of learning to segment.
 
     Attributes:
-        learn: Takes the training data, the config and a checkpointer, and returns a `Learned`.
+        learn: Takes the training data, the config and a checkpointer, and returns a `model.Learned`.
         restore: Takes what a segmenter's `state()` gave, and the config, and returns that segmenter.
         settings: A dataclass whose fields are the method's own flags.
         defaults: The settings of `TrainConfig` that it uses, apart from the seed, each with its default.
@@ -32,8 +29,8 @@ class Method:
         verb: The command that runs it.
     """
 
-    learn: Callable[[Any, Any, Checkpointer], "Learned"]
-    restore: Callable[[Tree, Any], "Segmenter"]
+    learn: Callable[[Any, Any, Checkpointer], Any]
+    restore: Callable[[Tree, Any], Any]
     settings: type | None = None
     defaults: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     inputs: tuple[str, ...] = ()

@@ -34,6 +34,8 @@ def nbest(
         raise TypeError(f"expected a list of words, not the string {words!r}.")
     if k < 1 or (beam is not None and beam < 1):
         raise UserError("the number of analyses and the beam must be at least 1.")
+    if beam and not getattr(model.config, "beam", None):
+        raise UserError("this model does no beam search, and so has no use for --beam; drop it.")
     typed = [*(a.word for a in words), *words.unanalysed] if isinstance(words, Corpus) else list(words)
     plain = {word: model.orthography.plain(word) for word in dict.fromkeys(typed)}
     distinct = dict.fromkeys(" ".join(plain.values()).split())
@@ -42,6 +44,10 @@ def nbest(
         log.warning("%d word(s) of over %d letters passed through whole.", too_long, MAX_LETTERS)
     probes.check(model, usable, beam)
     found = dict(zip(usable, model.segmenter.analyse(usable, k, beam) if usable else [], strict=True))
+    for word in [
+        word for word in found if found[word][0].confidence is None
+    ]:  # a user's method may give none
+        found[word] = [analysis._replace(confidence=0.0) for analysis in found[word]]
 
     def analyses(word: str, form: str) -> list[Analysis]:
         if form not in found:

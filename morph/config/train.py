@@ -72,8 +72,8 @@ class TrainConfig(Settings):
         used = {"model", "seed", *method.defaults, *method.inputs}
         messages = {
             name: f"--model={model} has no use for --{name}; drop it, or choose another --model."
-            for name in (*describe(TrainConfig), *_INPUTS)
-            if name not in used
+            for name in (*describe(TrainConfig), *_INPUTS, "dev_encoding", "word_list_encoding")
+            if name.removesuffix("_encoding") not in used
         }
         if given.get("updates"):
             messages.setdefault("epochs", "--updates takes the place of --epochs; drop one of them.")

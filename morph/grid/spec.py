@@ -52,7 +52,7 @@ class Grid:
         for name in flags:
             if any(all(name in step for step in axis) for axis in axes):
                 raise UserError(f"{self.source}: {name} is an axis; choose among its values with --only.")
-        return dataclasses.replace(self, axes=axes, flags=self.flags | flags, whole=self)
+        return dataclasses.replace(self, axes=axes, flags=self.flags | flags, whole=self.whole or self)
 
     def _kept(self, axis: Axis, name: str, wanted: Any) -> Axis:
         texts = [text(value) for value in listed(wanted)]

@@ -80,7 +80,7 @@ def _supervised(old: Tree) -> Tree:
     return {
         "proposer": upgrade(proposer),
         "weights": old["weights"],
-        "calibration": _named("sharpness none none_by_log_prob none_by_entropy", old["calibration"]),
+        "calibration": _named("sharpness none none_by_log_prob none_by_entropy", [*old["calibration"], 0.0]),
         "seen": _named("counts model_weight", old["memory"]),
         "roles": _named("follows spells of_word", old["roles"]),
     }

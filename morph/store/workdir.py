@@ -117,7 +117,7 @@ def open_workdir(path: Path, config: Config, data_hash: str) -> Iterator[ReadOnl
         if (path / "run.json").exists():
             runs.check_same_run(path, config, data_hash)
         runs.write_run(path, config, data_hash, devices.describe())
-        remove_partials(path / "checkpoints")
+        remove_partials(path)
         yield workdir
 
 

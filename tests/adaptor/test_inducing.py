@@ -207,6 +207,8 @@ def test_a_users_grammar_and_readout(language, tmp_path):
     [
         ({"grammar": "PrStSu", "setting": "scholar"}, "--affixes"),
         ({"grammar": "PrStSoo"}, "is no file; choose"),
+        ({"classifier": "bayes"}, "nothing without --grammar=auto"),
+        ({"cascade_sweeps": 5}, "nothing without --setting=cascaded"),
         ({"min_count": 2}, "lower --min_count"),
         ({"setting": "cascaded", "cascade_from": "Morph+SM"}, "tells no prefixes from suffixes"),
     ],

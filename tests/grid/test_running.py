@@ -11,7 +11,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from morph import TrainConfig
 from morph.grid import launching, local, running
+from morph.store.runs import write_run
 
 GOLD = '[evaluate]\ngold = "test.tsv"\nmetrics = ["accuracy"]\n'
 
@@ -43,7 +45,7 @@ def test_cells_follow_the_contents_of_their_data_and_scorer(lab, module):
 def test_a_cell_made_under_another_default_is_not_mistaken_for_this_one(lab):
     lab.write("beam = 12").run()
     (run,) = Path("out").glob("cells/*/run/run.json")
-    run.write_text('{"format": 1, "settings": {"beam": 5}}')
+    write_run(run.parent, TrainConfig(beam=5), "", "")
     lab.run()
     lab.run()
     assert len({call["workdir"] for call in lab.calls()}) == 2

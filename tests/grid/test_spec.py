@@ -20,8 +20,8 @@ def test_axes_are_crossed_and_zipped(lab):
 
 
 def test_zip_takes_a_table_for_each_step(lab):
-    lab.write('[[zip]]\nsystem = "full"\n[[zip]]\nsystem = "no LM"\nlm_order = 0\nsynchronise = false')
-    assert listed(lab) == ["system=full", "system=no LM lm_order=0 synchronise=false"]
+    lab.write('[[zip]]\nsystem = "full"\n[[zip]]\nsystem = "no LM"\nlm_order = 0\nshuffle = false')
+    assert listed(lab) == ["system=full", "system=no LM lm_order=0 shuffle=false"]
 
 
 def test_flag_file_fills_placeholders_repeats_lists_and_omits_empty_values(lab):
@@ -42,6 +42,20 @@ def test_small_form_and_flags_cut_a_grid_down(lab):
     assert [(call["epochs"], call["hidden"]) for call in lab.calls()] == [("1", "8")]
 
 
+def test_a_flag_goes_to_the_cells_that_use_it(lab):
+    lab.write('word_list = "test.tsv"\n[grid]\nmodel = ["tagger", "ced", "smt"]\nhidden = [8, 16]').run()
+    calls = sorted((call["model"], call.get("hidden", ""), "word_list" in call) for call in lab.calls())
+    assert calls == [
+        ("ced", "16", False),
+        ("ced", "8", False),
+        ("smt", "", False),
+        ("tagger", "16", True),
+        ("tagger", "8", True),
+    ]
+    assert [row["hidden"] for row in lab.rows()] == ["8", "16", "8", "16", "", ""]
+    assert lab.run("--only=model=smt")[0] == 0
+
+
 def test_grid_file_saved_by_notepad(lab):
     lab.write("[grid]\nseed = [3]")
     Path("grid.toml").write_bytes(Path("grid.toml").read_text().replace("\n", "\r\n").encode("utf-16"))
@@ -56,6 +70,9 @@ def test_grid_file_saved_by_notepad(lab):
         ('[grid]\nlanguage = ["en", "de"]', "", '"language" is not a flag'),
         ('workdir = "x"', "", '"workdir" is not a flag'),
         ("[grid]\nbeam = [1, 0]", "", "--beam=0 is out of range"),
+        ('[grid]\nmodel = ["ced", "smt"]\nlength_term = ["word"]', "", "no cell uses length_term"),
+        ('model = "smt"', "--set=epochs=2", "no cell uses epochs"),
+        ('[grid]\nmodel = ["tagger", "nowhere:Method"]', "", "nowhere.py"),
         ("[grid]\nbeam = []", "", "empty list"),
         ("epochs = [1, 2]", "", "belongs under [grid]"),
         ('dev = "a\\n--seed=1"', "", "one line"),

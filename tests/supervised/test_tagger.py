@@ -1,3 +1,4 @@
+import jax
 import numpy as np
 
 import morph
@@ -46,3 +47,18 @@ def test_it_does_not_matter_whether_a_new_word_was_among_the_unanalysed(tiny):
     listed, unlisted = lists([*stems, word]), lists(stems)
     assert [a.morphs for a in listed] == [a.morphs for a in unlisted]
     assert np.allclose([a.confidence for a in listed], [a.confidence for a in unlisted], atol=0.01)
+
+
+def test_the_size_of_the_ensemble_changes_neither_the_reranker_nor_the_first_member(tiny):
+    two = tiny.model("tagger")
+    for size in (1, 5):
+        other = morph.train(tiny.train, tiny.config(ensemble=size))
+        assert np.array_equal(*(model.segmenter.proposer.reranker.weights for model in (two, other)))
+        assert other.scores == two.scores
+        for ours, theirs in zip(*(jax.tree.leaves(morph.networks(m)[1]) for m in (other, two)), strict=True):
+            assert (len(ours), np.array_equal(ours[0], theirs[0])) == (size, True)
+
+
+def test_every_word_is_held_out_whatever_the_folds(tiny):
+    model = morph.train(tiny.train, tiny.config(folds=5, epochs=1))
+    assert model.scores["held_out_words"] == len({analysis.word for analysis in tiny.train})
