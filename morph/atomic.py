@@ -29,7 +29,10 @@ def check_is_not_input(path: Path, source: str | Path | int) -> None:
 
 @contextlib.contextmanager
 def whole_file(path: Path, *, overwrite: bool = True) -> Iterator[BinaryIO]:
-    """Gives a hidden file, which takes the name `path` if the block ends without an error."""
+    """Gives a hidden file, which takes the name `path` if the block ends without an error.
+
+    Without `overwrite`, a file that has that name by then raises a FileExistsError.
+    """
     if path.exists() and not path.is_file():  # a device or a named pipe must not be replaced
         with path.open("wb") as stream:
             yield stream

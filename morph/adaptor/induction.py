@@ -61,7 +61,10 @@ def induce(data: InductionData, config: InduceConfig, checkpointer: Checkpointer
 
 
 def inputs_of(config: InduceConfig, *, seeded: bool) -> list[Any]:
-    """What a run depends on in the files that `config` names. Raises whatever is wrong before any work."""
+    """What a run of `config` depends on in the files that it names; `seeded` says if affixes are given.
+
+    Raises whatever is wrong with those, so call it before any work.
+    """
     if config.setting == "scholar" and not seeded:
         raise UserError("--setting=scholar needs known affixes; give them with --affixes=FILE.")
     if seeded and (config.setting in ("standard", "cascaded") or config.grammar == AUTO):

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from morph import plugins, store
+from morph import devices, plugins, store
 from morph.api import probes
 from morph.checkpointer import Checkpointer
 from morph.config.fields import describe
@@ -26,19 +26,20 @@ _CONFIGS = {"train": TrainConfig, "induce": InduceConfig}
 log = logging.getLogger(__name__)
 
 
-def save(model: Model, workdir: str | Path) -> None:
+def save(model: Model, path: str | Path) -> None:
     """Saves a model. It never replaces another.
 
     Args:
         model: What `train`, `induce`, `load` or `with_params` gave.
-        workdir: A new file, if the name ends in .safetensors; otherwise a new or empty folder.
+        path: A new file, if the name ends in .safetensors; otherwise a new or empty folder.
     """
-    path = Path(workdir)
     probes.check(model)  # or new probes would vouch for a model that has changed
+    path, stored = Path(path), _to_stored(model)
+    if devices.host_index():  # every host computes the probes, and the first writes
+        return
     if path.is_file() or store.is_finished(path):
         held = "already exists" if path.is_file() else "already holds a model"
         raise UserError(f"{path} {held}; choose a new name.")
-    stored = _to_stored(model)
     if path.suffix.lower() == model_file.SUFFIX:
         path.parent.mkdir(parents=True, exist_ok=True)
         model_file.write(path, stored, overwrite=False)
@@ -47,18 +48,18 @@ def save(model: Model, workdir: str | Path) -> None:
         checkpointer.save_model(stored)
 
 
-def load(workdir: str | Path, *, trust: Iterable[str] = ()) -> Model:
+def load(path: str | Path, *, trust: Iterable[str] = ()) -> Model:
     """Opens a saved model. No code is run but morph's own, and that of the modules in `trust`.
 
     Args:
-        workdir: A model file, or the folder of a finished run.
+        path: A model file, or the folder of a finished run.
         trust: Modules that the model may import for its method or its scorers, such as ["mine"].
 
     Returns:
         The model. Its first use checks that it still computes what it did when it was saved.
     """
     trusted = [trust] if isinstance(trust, str) else list(trust)
-    return _from_stored(store.read_model(Path(workdir)), Path(workdir), trusted)
+    return _from_stored(store.read_model(Path(path)), Path(path), trusted)
 
 
 def fit(
@@ -110,7 +111,7 @@ def _to_stored(model: Model) -> schema.ModelFile:
         "data_hash": model.data_hash,
         "orthography": dataclasses.asdict(model.orthography),
         "morphemes": {"morphs": morphs, "roles": roles, "types": np.array(types, int), "examples": examples},
-        "scores": model.scores,
+        "scores": {name: x if isinstance(x, int) else float(x) for name, x in model.scores.items()},
         "selected": _without_folders(model.selected, model.config),
         "probes": probes.record(model),
         "segmenter": model.segmenter.state(),

@@ -25,6 +25,7 @@ FLAGS = (Sizes, Hardware)
 
 
 def run(sizes: Sizes, hardware: Hardware) -> None:
+    """Trains and induces a model of the given `sizes`, and prints what each has learned."""
     words = morph.read(sizes.words)
     start_jax(hardware)
     _supervised(sizes.analysed)

@@ -31,6 +31,7 @@ FLAGS = (InspectFlags, ReadConfig, Hardware)
 
 
 def run(flags: InspectFlags, reading: ReadConfig, hardware: Hardware) -> None:
+    """Prints a summary of the model that `flags` name; `reading` describes any gold file."""
     from morph import store
     from morph.output.page import page
     from morph.output.summary import as_text, summarise

@@ -93,7 +93,10 @@ class Cell:
 
 
 def plan(grid: Grid, workdir: Path, verb: Verb, evaluate: Verb) -> list[Cell]:
-    """The cells of `grid`, with every flag checked. Writes nothing."""
+    """The cells of `grid`, with their folders in `workdir`. Writes nothing.
+
+    Every flag is checked: a cell's own by `verb`, and those that score it by `evaluate`.
+    """
     if (size := math.prod(map(len, grid.axes))) > MAX_CELLS:
         raise UserError(f"{grid.source}: {size:,} cells are over the limit of {MAX_CELLS:,}; split it.")
     _check_names(grid, verb, evaluate)
@@ -204,8 +207,11 @@ def _network(settings: Sequence[Settings]) -> Network | None:
         return None
     # The networks never see the word list.
     others = {name: value for name, value in others.items() if not name.startswith("word_list")}
+    settled = config.network_settings()
+    if "folds" not in essentials(config):  # stored keys that predate the flag stand for its default
+        del settled["folds"]
     code = filter(None, [source_digest(config.model)])
-    return Network(key(others, config.network_settings(), *code), config.ensemble or 1)
+    return Network(key(others, settled, *code), config.ensemble or 1)
 
 
 def _merged(settings: Sequence[Settings]) -> Values:

@@ -80,6 +80,7 @@ def read_grid(path: Path) -> Grid:
 
 
 def read_toml(path: Path) -> Values:
+    """The contents of the TOML file `path`, which may begin with a byte-order mark."""
     import webencodings
 
     try:
@@ -89,6 +90,7 @@ def read_toml(path: Path) -> Values:
 
 
 def table(parent: Values, name: str, path: Path) -> Values:
+    """The table `name` in `parent`, or an empty one. Errors name the file `path`."""
     if not isinstance(found := parent.get(name, {}), dict):
         raise UserError(f"{path}: {name} must be a table; write [{name}] above its lines.")
     return found
@@ -111,10 +113,12 @@ def _zipped(tables: list[Any], path: Path) -> list[Axis]:
 
 
 def names_of(steps: Iterable[Mapping[str, Any]]) -> list[str]:
+    """The keys of all `steps`, in order of first appearance."""
     return list(dict.fromkeys(name for step in steps for name in step))
 
 
 def check_names(names: Iterable[str], known: Collection[str], place: str, what: str) -> None:
+    """Refuses any of `names` that is not `known`, saying that at `place` it is not `what`."""
     for name in names:
         if name not in known:
             near = difflib.get_close_matches(name, known, 1)
@@ -123,6 +127,7 @@ def check_names(names: Iterable[str], known: Collection[str], place: str, what: 
 
 
 def listed(value: Any) -> list[Any]:
+    """`value` as a list: itself if it is one, or else its only item."""
     return list(value) if isinstance(value, list | tuple) else [value]
 
 

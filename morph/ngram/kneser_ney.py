@@ -37,7 +37,10 @@ class _Level(NamedTuple):
 
 
 def estimate(sentences: Iterable[Sequence[str]], order: int) -> NgramModel:
-    """An unseen token gets its share of the uniform distribution beneath the unigrams, as in KenLM."""
+    """A model of n-grams up to length `order`, from `sentences` of tokens.
+
+    An unseen token gets its share of the uniform distribution beneath the unigrams, as in KenLM.
+    """
     ids: dict[str, int] = {}
     stream = []
     for sentence in sentences:

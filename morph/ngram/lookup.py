@@ -22,6 +22,7 @@ class BackoffTables(NamedTuple):
 
 
 def tables(model: NgramModel) -> BackoffTables:
+    """`model` as the arrays that `advance` and `score` read."""
     zero = np.float32(0)
     empty = np.array([ROOT] + [MISSING] * (model.order - 1), np.int32)
     ngrams = trie.from_edges(model.parent, model.token)
@@ -32,7 +33,7 @@ def tables(model: NgramModel) -> BackoffTables:
 def advance(
     lm: BackoffTables, context: Context, token: Int[AnyArray, "*batch"]
 ) -> tuple[Context, Float[AnyArray, "*batch"]]:
-    """The context after `token`, and the token's log-probability."""
+    """The context after `token` follows `context`, and that token's log-probability under `lm`."""
     xp = context.__array_namespace__()
     ngrams = trie.child(lm.ngrams, context, token[..., None])
     lengths = xp.arange(context.shape[-1])
@@ -45,7 +46,7 @@ def advance(
 def score(
     lm: BackoffTables, ids: dict[str, int], sentences: Sequence[Sequence[str]]
 ) -> Float[np.ndarray, "sentences"]:
-    """The log-probability of each whole sentence, its end included."""
+    """The log-probability under `lm` of each of `sentences`, its end included. `ids` numbers the tokens."""
     inner = np.fromiter(map(ids.get, chain.from_iterable(sentences), repeat(UNSEEN)), int)
     lengths = np.fromiter(map(len, sentences), int) + 1
     tokens, starts = np.insert(inner, np.cumsum(lengths - 1), STOP), np.cumsum(lengths) - lengths

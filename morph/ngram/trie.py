@@ -17,7 +17,7 @@ class Trie(NamedTuple):
 
 
 def from_edges(parents: Int[np.ndarray, "nodes"], labels: Int[np.ndarray, "nodes"]) -> Trie:
-    """The trie in which each node but the root hangs from its parent by its label."""
+    """The trie in which each node i but the root hangs from `parents[i]` by `labels[i]`."""
     children = np.arange(1, len(parents))
     buckets = _bucket(parents[1:], labels[1:], len(parents))
     order = np.argsort(buckets, kind="stable")
@@ -41,6 +41,7 @@ def from_sequences(sequences: Iterable[Sequence[int]]) -> tuple[Trie, list[int]]
 def child(
     trie: Trie, node: Int[AnyArray, "*shape"], label: Int[AnyArray, "*shape"]
 ) -> Int[AnyArray, "*shape"]:
+    """The node that hangs from each `node` of `trie` by its `label`, or MISSING."""
     xp = node.__array_namespace__()
     slots = xp.asarray(trie.edges)[_bucket(node, label, len(trie.edges))]
     found = (slots[..., 0] == node[..., None]) & (slots[..., 1] == label[..., None])

@@ -26,7 +26,7 @@ class Curve(NamedTuple):
 
 
 def page(summary: Summary, records: Iterable[Mapping[str, Any]]) -> str:
-    """`records` are the run's metrics, as `store.read_metrics` gives them."""
+    """The HTML for a model's `summary`, with curves of the `records` that `store.read_metrics` gave."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("morph.output", "."),
         autoescape=True,
@@ -38,7 +38,7 @@ def page(summary: Summary, records: Iterable[Mapping[str, Any]]) -> str:
 
 
 def curves(records: Iterable[Mapping[str, Any]]) -> list[Curve]:
-    """A curve for each metric of each stage that reported it more than once."""
+    """A curve for each metric that a stage reported in more than one of `records`."""
     series = defaultdict(list)
     for record in records:
         for name, value in record.items():

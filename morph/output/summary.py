@@ -82,7 +82,7 @@ def _test(model: Model, gold: Sequence[Analysis]) -> Test:
 
 
 def as_text(summary: Summary, top: int) -> Iterator[str]:
-    """Lines, with the `top` morphemes of each role."""
+    """The lines of `summary`, with the `top` morphemes of each role."""
     yield f"{summary.name}: {summary.description}"
     flags = "  ".join(f"{name}={value}" for name, value in summary.settings.items())
     yield from ("", "Settings", *textwrap.wrap(flags, 100, initial_indent="  ", subsequent_indent="  "))

@@ -55,9 +55,9 @@ class _Beam(NamedTuple):
 def beam_search(
     scorer: Scorer, features: Features | None = None, *, width: int, max_length: int, margin: float = jnp.inf
 ) -> NBest:
-    """Searches by the scorer alone; `features` rescore the finished list.
+    """Plain beam search by `scorer`, whose finished list `features` rescore.
 
-    Sequences have at most `max_length` symbols before END. One that trails the best by `margin` is dropped.
+    The arguments and the result are those of `synchronised_search`.
     """
     return synchronised_search(scorer, features, END, width=width, max_length=max_length, margin=margin)
 
@@ -71,7 +71,19 @@ def synchronised_search(
     max_length: int,
     margin: float = jnp.inf,
 ) -> NBest:
-    """Searches by the scorer until every hypothesis is at a `boundary`, adds the features, and goes on."""
+    """Searches by the scorer until every hypothesis is at a boundary, adds the features, and goes on.
+
+    Args:
+        scorer: Gives the log-probability of each next symbol.
+        features: Further scores, such as a morpheme language model's, with their weights.
+        boundary: The symbol that closes a morpheme.
+        width: The number of hypotheses kept.
+        max_length: The most symbols that a sequence has before END.
+        margin: A hypothesis that trails the best by this much is dropped.
+
+    Returns:
+        The `width` best sequences, with their scores.
+    """
     features = features or Features((), lambda state, _: (state, jnp.zeros(0)), jnp.zeros(0))
 
     def step(beam: _Beam) -> _Beam:

@@ -10,6 +10,7 @@ Owners = Int[np.ndarray, "hypotheses"]  # the word of each; a word's hypotheses 
 
 
 def log_softmax(scores: Float[np.ndarray, "hypotheses"], owners: Owners) -> Float[np.ndarray, "hypotheses"]:
+    """Normalises `scores` among the hypotheses of each word, which `owners` names."""
     opens = np.diff(owners, prepend=-1) != 0
     starts, group = np.flatnonzero(opens), np.cumsum(opens) - 1
     shifted = scores - np.maximum.reduceat(scores, starts)[group]
@@ -23,9 +24,10 @@ def fit(
     prior: Float[np.ndarray, "features"],
     precision: Float[np.ndarray, "features"] | float,
 ) -> Float[np.ndarray, "features"]:
-    """The weights that make a right hypothesis likeliest, under a Gaussian around `prior`.
+    """The weights of `features` under which a `right` hypothesis of each word is likeliest.
 
-    Words with no right hypothesis teach nothing.
+    `owners` gives each hypothesis's word; one with no right hypothesis teaches nothing. The weights have a
+    Gaussian prior, with mean `prior` and inverse variance `precision`.
     """
     from scipy import optimize
 

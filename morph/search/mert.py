@@ -27,9 +27,17 @@ def tune(
     weights: Weights,
     lowest: Weights,
 ) -> Weights:
-    """Decodes, merges the lists and optimises, until they settle. The first weight sets the scale.
+    """Decodes, merges the n-best lists and optimises, until they settle.
 
-    `worth` gives the right hypotheses of each word, and `lowest` the least value of each weight.
+    Args:
+        rng: Draws the directions of the line searches.
+        decode: Gives each word's hypotheses under some weights.
+        worth: For each word, its right hypotheses, with the number of tokens that each gets right.
+        weights: Where to start. The first sets the scale, and stays as it is.
+        lowest: The least value of each weight.
+
+    Returns:
+        The weights whose own decoding was the most accurate.
     """
     merged: list[dict[tuple[Hashable, bytes], Weights]] = [{} for _ in worth]
     tried: list[tuple[float, int, Weights]] = []
@@ -69,13 +77,16 @@ def _pool(merged: Sequence[dict], worth: Sequence[Mapping[Any, float]]) -> Pool:
 
 
 def accuracy(pool: Pool, weights: Weights) -> float:
-    """The tokens that the best hypotheses get right."""
+    """The tokens that are right, if each word in `pool` takes its best hypothesis under `weights`."""
     best = np.where(pool.present, pool.components @ weights, -np.inf).argmax(axis=1)
     return float(pool.worth[np.arange(len(best)), best].sum())
 
 
 def optimise(rng: np.random.Generator, pool: Pool, weights: Weights, lowest: Weights) -> Weights:
-    """Line searches along each axis but the first, and along random directions, while any gains."""
+    """Improves `weights` on `pool` while any line search gains, keeping them above `lowest`.
+
+    The searches go along each axis but the first, and along directions drawn by `rng`.
+    """
     best, free = accuracy(pool, weights), np.eye(len(weights))[1:]
     while True:
         before = best
@@ -95,7 +106,7 @@ def optimise(rng: np.random.Generator, pool: Pool, weights: Weights, lowest: Wei
 def line_search(
     pool: Pool, weights: Weights, direction: Weights, least: float = -np.inf, most: float = np.inf
 ) -> float:
-    """The step along `direction`, from `least` to `most`, with the highest accuracy.
+    """The step from `weights` along `direction`, from `least` to `most`, that is most accurate on `pool`.
 
     Scores are lines in the step, so a right hypothesis tops its list on one interval. The best step lies
     where the most intervals overlap; of several such places, the nearest.

@@ -1,4 +1,4 @@
-"""Brings what release 0.1.0 stored to format 2, in memory. Nothing else knows format 1.
+"""Brings what format 1 stored to format 2, in memory. Nothing else knows that it existed.
 
 Its model was a checkpoint in model/N/, whose records were lists without names. Other checkpoints are as now.
 """
@@ -23,8 +23,7 @@ _AUTOMATON = (
 def upgrade_run(run: Tree) -> Tree:
     """The contents of a run.json of format 1, as format 2 has them."""
     verb = {"TrainConfig": "train", "InduceConfig": "induce"}[run["kind"]]
-    kept = {name: value for name, value in run.items() if name != "kind"}
-    return kept | {"format": 2, "verb": verb, "settings": _settings(verb, run["settings"])}
+    return run | {"format": 2, "verb": verb, "settings": _settings(verb, run["settings"])}
 
 
 def has_model(workdir: Path) -> bool:
@@ -34,8 +33,8 @@ def has_model(workdir: Path) -> bool:
 
 def remove_model(workdir: Path) -> None:
     """Removes any such model from `workdir`, once a later one has taken its place."""
-    for folder in checkpoints.numbered(workdir / "model"):
-        shutil.rmtree(folder)
+    if has_model(workdir):
+        shutil.rmtree(workdir / "model")
 
 
 def read_model(workdir: Path) -> Tree:

@@ -17,7 +17,10 @@ SUFFIX = ".safetensors"
 
 
 def write(path: Path, model: schema.ModelFile, *, overwrite: bool) -> None:
-    """Writes `model` to `path`, whole or not at all. One model always gives the same bytes."""
+    """Writes `model` to `path`, whole or not at all, and over another file only if `overwrite`.
+
+    One model always gives the same bytes.
+    """
     text, arrays = trees.split(model, "model")
     arrays = {**arrays, "json": np.frombuffer(text, np.uint8)}  # the header has no room for long word lists
     header = schema.Header(format=schema.FORMAT, release=morph.__version__, sha256=_digest(arrays))

@@ -15,7 +15,7 @@ from morph.config.fields import describe
 from morph.errors import UserError
 from morph.model import Config
 from morph.store import format1, model_file, schema
-from morph.store.validation import SchemaError, check
+from morph.store.validation import check
 
 _LIBRARIES = ("jax", "jaxlib", "flax", "optax", "orbax-checkpoint", "numpy")
 _LARGEST = 1e300  # of a number in a record of metrics
@@ -27,34 +27,38 @@ def fingerprint(*data: Any) -> str:
 
 
 def write_run(workdir: Path, config: Config, data_hash: str, devices: str) -> None:
-    """Records in `workdir` that it holds a run of `config` on the data with `data_hash`."""
+    """Records in `workdir` that it holds a run of `config` on `devices`, on the data with `data_hash`."""
     run = schema.Run(
         format=schema.FORMAT,
         verb=config.method.verb,
         settings=dataclasses.asdict(config),
         data_hash=data_hash,
-        command=sys.argv,
-        versions={"morph": morph.__version__} | {name: metadata.version(name) for name in _LIBRARIES},
-        devices=devices,
     )
+    versions = {"morph": morph.__version__} | {name: metadata.version(name) for name in _LIBRARIES}
+    record = {**run, "command": sys.argv, "versions": versions, "devices": devices}
     with whole_text_file(workdir / "run.json") as file:
-        file.write(json.dumps(run, indent=2) + "\n")
+        file.write(json.dumps(record, indent=2) + "\n")
 
 
-def read_run(workdir: Path) -> schema.Run:
-    """The run that `workdir` holds. Its settings are as they were stored: they may be any JSON values."""
+def read_run(workdir: Path, *, checked: bool = True) -> schema.Run:
+    """The run that `workdir` holds. Its settings are as they were stored: they may be any JSON values.
+
+    Unless it is `checked` against the schema, only its format is sure to be sound.
+    """
     if not (path := workdir / "run.json").is_file():
         raise UserError(f'{workdir} holds no model; "morph train" or "morph induce" makes one.')
     try:
         run = json.loads(path.read_bytes())
         model_file.check_format(run["format"], workdir)
-        run = format1.upgrade_run(run) if run["format"] == 1 else run
-        check(schema.Run, run, "run")
+        if checked:
+            run = format1.upgrade_run(run) if run["format"] == 1 else run
+            run = {name: run[name] for name in schema.Run.__annotations__}
+            check(schema.Run, run, "run")
     except UserError:
         raise
     except (ValueError, KeyError, TypeError, RecursionError) as error:
-        fault = f" ({error})" if isinstance(error, SchemaError | json.JSONDecodeError) else ""
-        raise UserError(f"{path} is damaged, or not morph's{fault}; restore it from a copy.") from error
+        fault = f"no {error}" if isinstance(error, KeyError) else error
+        raise UserError(f"{path} is damaged, or not morph's ({fault}); restore it from a copy.") from error
     return run
 
 

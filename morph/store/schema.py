@@ -209,12 +209,9 @@ class Adaptor(TypedDict):
 
 
 class Run(TypedDict):
-    """run.json."""
+    """What is read of run.json. For people, it also has the command, the versions and the devices."""
 
     format: int
     verb: Literal["train", "induce"]
     settings: dict[str, Any]  # as in a model file, but with whole paths
     data_hash: str
-    command: list[str]  # this and the rest are only for the reader
-    versions: dict[str, str]
-    devices: str

@@ -136,7 +136,7 @@ def read_model(path: Path) -> schema.ModelFile:
     if not path.is_dir() and (path.exists() or path.suffix == model_file.SUFFIX):
         return model_file.read(path)
     if (path / "run.json").exists() or not (path / MODEL).exists():
-        runs.read_run(path)
+        runs.read_run(path, checked=False)
     if not is_finished(path):
         raise UserError(f"{path}: the run has not finished; run its command again to resume it.")
     try:

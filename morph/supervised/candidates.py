@@ -67,9 +67,10 @@ class Proposer(Protocol):
 def search(
     decode: Callable[..., NBest], spellings: Sequence[Sequence[int]], rows: int, *shared: Any
 ) -> Iterator[tuple[int, list[tuple[list[int], list[float]]]]]:
-    """Runs `decode((ids, lengths), *shared)` in batches. A word takes `rows` of the device's.
+    """Runs `decode((ids, lengths), *shared)` on batches of `spellings`, which are words as lists of ids.
 
-    Gives, in any order, each word's index with the symbols and components of its hypotheses, best first.
+    A word keeps `rows` hypotheses on the device, which sets the size of a batch. Yields, in any order, each
+    word's index with the symbols and components of its hypotheses, best first.
     """
     batches = list(decoding_batches([len(ids) for ids in spellings], devices.decoding_rows() // rows))
     items = [padded([spellings[index] for index in indices], shape) for indices, shape in batches]
@@ -83,6 +84,9 @@ def search(
 def best_faithful(
     script: Script, word: str, hypotheses: Sequence[tuple[Morphs, Sequence[float]]]
 ) -> dict[Morphs, Sequence[float]]:
-    """Of `hypotheses`, best first, the first derivation of each analysis that is faithful to `word`."""
+    """The scores of each analysis in `hypotheses` that `script` finds faithful to `word`.
+
+    The hypotheses are best first, and an analysis that comes twice keeps its first scores.
+    """
     first = dict(reversed(hypotheses))
     return {morphs: first[morphs] for morphs in script.faithful(word, dict(hypotheses))}

@@ -26,6 +26,7 @@ class Calibration(NamedTuple):
 def fit(
     candidates: Candidates, scores: Float[np.ndarray, "candidates"], right: Bool[np.ndarray, "candidates"]
 ) -> Calibration:
+    """The calibration under which the `scores` of held-out `candidates` best predict the `right` ones."""
     if not len(scores):
         return Calibration()
     features, owners, real = _outcomes(candidates, scores)
@@ -40,6 +41,7 @@ def fit(
 def confidences(
     calibration: Calibration, candidates: Candidates, scores: Float[np.ndarray, "candidates"]
 ) -> Float[np.ndarray, "candidates"]:
+    """The probability that each of `candidates` is right, given their `scores` and a `calibration`."""
     if not len(scores):
         return scores
     features, owners, real = _outcomes(candidates, scores)
@@ -47,7 +49,7 @@ def confidences(
 
 
 def best(candidates: Candidates, scores: Float[np.ndarray, "candidates"]) -> Int[np.ndarray, "words"]:
-    """The best candidate of each word that has any."""
+    """For each word that has any `candidates`, the index of the one with the highest of `scores`."""
     return np.lexsort((-scores, candidates.owners))[np.diff(candidates.owners, prepend=-1) != 0]
 
 

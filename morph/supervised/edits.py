@@ -18,6 +18,7 @@ RARE = 0  # the id of a label that was left out; it is never proposed
 
 
 def labels_of(script: Script, pair: Pair) -> list[str]:
+    """The labels that turn the word of `pair` into its morphs, with letters as `script` divides them."""
     word, morphs = script.letters(pair[0]), [script.letters(morph) for morph in pair[1]]
     before, *entries = align(word, morphs)
     for letter, entry in zip(word, entries, strict=True):

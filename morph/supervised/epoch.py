@@ -71,7 +71,7 @@ def loss(
 def word_scores(
     network: nn.Module, params: PyTree, batch: Examples, key: PRNGKeyArray | None = None
 ) -> tuple[Float[Array, "words"], Array]:
-    """Each target's log-probability, and whether greedy decoding would find it."""
+    """Each target's log-probability, and whether greedy decoding finds it. The arguments are `loss`'s."""
     keys = None if key is None else jax.random.split(key, len(batch.source))
 
     def apply(source: Array, length: Array, target: Array, key: PRNGKeyArray | None) -> Any:
@@ -142,7 +142,10 @@ def _update(member: Member, grads: PyTree, recipe: Recipe) -> Member:
 def assess(
     own: tuple[PyTree, Int[Array, "steps batch"]], examples: Examples, recipe: Recipe
 ) -> tuple[Float[Array, ""], Float[Array, ""]]:
-    """The greedy accuracy and mean log-likelihood of some parameters, on their rows of `examples`."""
+    """A member's greedy accuracy and mean log-likelihood under `recipe`.
+
+    `own` holds its parameters, and the rows of `examples` to score; -1 is padding.
+    """
     params, rows = own
     widths = examples.source.shape[1], examples.target.shape[1]
     log_prob, right = jax.lax.map(

@@ -9,7 +9,7 @@ from jaxtyping import Array, Bool, Float
 def cell(
     state: Float[Array, "hidden"], inputs: Float[Array, "3*hidden"], recurrent: Float[Array, "3*hidden"]
 ) -> Float[Array, "hidden"]:
-    """The next state, given the inputs' and the old state's contributions to the three gates."""
+    """The next `state`, given what the input (`inputs`) and the state (`recurrent`) add to the gates."""
     gated = 2 * len(state)
     # One sigmoid for both gates: XLA vectorises that on a CPU, and it is three times as fast as two.
     reset, update = jnp.split(nn.sigmoid(inputs[:gated] + recurrent[:gated]), 2)
@@ -23,7 +23,10 @@ def run(
     *,
     reverse: bool = False,
 ) -> Float[Array, "length hidden"]:
-    """The state at each place; zero where `mask` is false."""
+    """The state at each place of `inputs`, under the recurrent `weights`; zero where `mask` is false.
+
+    With `reverse`, it reads from the last place to the first.
+    """
 
     def step(state: Array, place: tuple[Array, Array]) -> tuple[Array, Array]:
         state = cell(state, place[0], state @ weights) * place[1]

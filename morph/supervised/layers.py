@@ -10,7 +10,10 @@ from jaxtyping import Array, Float, PRNGKeyArray
 
 
 def initializer(name: str, blocks: int = 1) -> Callable[[PRNGKeyArray, tuple[int, ...]], Array]:
-    """For `blocks` matrices side by side. The identity gets a little noise, so that members differ."""
+    """The initialiser that --init calls `name`, for `blocks` matrices side by side.
+
+    The identity gets a little noise, so that members differ.
+    """
 
     def identity(key: PRNGKeyArray, shape: tuple[int, ...]) -> Array:
         eyes = jnp.tile(jnp.eye(shape[0], shape[1] // blocks), blocks)
@@ -20,18 +23,25 @@ def initializer(name: str, blocks: int = 1) -> Callable[[PRNGKeyArray, tuple[int
 
 
 def matrix(network: Any, name: str, rows: int, blocks: int) -> Float[Array, "rows blocks*hidden"]:
-    """A parameter of a Flax module that has the fields `hidden` and `start_from`."""
+    """Declares the parameter `name` of `network`: `rows` by `blocks` times its field `hidden`.
+
+    Its field `start_from` names the initialiser.
+    """
     return network.param(name, initializer(network.start_from, blocks), (rows, blocks * network.hidden))
 
 
 def bias(network: nn.Module, name: str, size: int) -> Float[Array, "size"]:
+    """Declares the parameter `name` of `network`: `size` numbers that start at zero."""
     return network.param(name, nn.initializers.zeros, (size,))
 
 
 def dropout(
     key: PRNGKeyArray | None, units: Float[Array, "*places units"], rate: float
 ) -> Float[Array, "*places units"]:
-    """Drops the same units at every place of a word, which takes a tenth of the random bits."""
+    """Zeroes a share `rate` of `units`, unless `key` is None.
+
+    The same units go at every place of a word, which takes a tenth of the random bits.
+    """
     if key is None or not rate:
         return units
     return units * (jax.random.bernoulli(key, 1 - rate, units.shape[-1:]) / (1 - rate))

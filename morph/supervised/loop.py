@@ -58,7 +58,7 @@ def prepare(network: nn.Module, examples: Examples, config: TrainConfig) -> Trai
 
 
 def start(plan: TrainingPlan, size: int) -> EnsembleState:
-    """`size` untrained members. Each is the same whatever the size, and stays so in training."""
+    """`size` untrained members for `plan`. Each is the same whatever the size, and stays so in training."""
     keys = [_key(plan.config.seed, member, 0) for member in range(size)]
     members = devices.spread(epoch.init, keys, plan.recipe)
     return EnsembleState(members, [member.result for member in members], [np.full(2, -np.inf)] * len(members))

@@ -83,5 +83,8 @@ class SupervisedSegmenter:
 def propose(
     proposer: Proposer, config: TrainConfig, words: Sequence[str], weights: Weights, beam: int
 ) -> Candidates:
-    """The candidates of `proposer` for `words`, with a further component for each scorer of `config`."""
+    """What `proposer` finds for `words` under `weights`, with `beam` hypotheses.
+
+    Each scorer of `config` adds a component.
+    """
     return scorers.added(config.scorer, proposer.propose(words, weights[: len(proposer.components)], beam))

@@ -22,13 +22,15 @@ log = logging.getLogger(__name__)
 
 
 class TrainingData(NamedTuple):
+    """What a supervised method learns from."""
+
     train: Sequence[Analysis]  # tokens, in plain form
     dev: Sequence[Analysis] = ()
     word_list: Mapping[str, int] = {}  # each word's rank, as `word_list` gives it
 
 
 def usable(analyses: Iterable[Analysis], source: str) -> list[Analysis]:
-    """One word at a time, with no empty morph, and within the length limit."""
+    """`analyses` as single words with no empty morph. A warning of overlong ones names `source`."""
     words = [word for analysis in analyses for word in _words(analysis)]
     kept = [a for a in words if a.word and a.morphs and fits(a.word) and _is_short(a.morphs)]
     if left_out := len(words) - len(kept):
@@ -61,7 +63,7 @@ def _words(analysis: Analysis) -> Iterator[Analysis]:
 
 
 def word_list(counts: Mapping[str, int], in_data: Iterable[str], orthography: Orthography) -> dict[str, int]:
-    """Each word in plain form, sorted, with its rank.
+    """Each word in the plain form of `orthography`, sorted, with its rank: a band of frequency.
 
     In `counts`, that is 1 if it always has a capital, as a name or a German noun does; otherwise 2, or up to
     8 the further its count is above the least. A word that is only `in_data` has IN_DATA.
@@ -76,11 +78,13 @@ def word_list(counts: Mapping[str, int], in_data: Iterable[str], orthography: Or
 
 
 def pairs(analyses: Iterable[Analysis], regime: str) -> list[Pair]:
+    """The (word, morphs) of `analyses`: all of them if `regime` is "tokens", or else the distinct ones."""
     tokens = [(analysis.word, analysis.morphs) for analysis in analyses]
     return tokens if regime == "tokens" else list(dict.fromkeys(tokens))
 
 
 def gold(analyses: Iterable[Analysis]) -> Gold:
+    """For each word in `analyses`, how many of its tokens each analysis would get right."""
     right: dict[str, Counter[Morphs]] = defaultdict(Counter)
     for analysis in analyses:
         right[analysis.word].update(dict.fromkeys((analysis.morphs, *analysis.alternatives), 1))
@@ -88,17 +92,17 @@ def gold(analyses: Iterable[Analysis]) -> Gold:
 
 
 def folds(words: Iterable[str], count: int, seed: int) -> dict[str, int]:
-    """Deals the distinct words into `count` folds of equal size, whatever their order."""
+    """The fold of each of `words`, out of `count` equal ones. It follows `seed`, not their order."""
     shuffled = sorted(set(words), key=lambda word: (zlib.crc32(repr((word, seed)).encode()), word))
     return {word: place % count for place, word in enumerate(shuffled)}
 
 
-def with_dev(training_data: TrainingData, seed: int) -> TrainingData:
-    """If there is no dev set, a tenth of the types become one, or about 1,000 of them if that is fewer."""
-    if training_data.dev:
-        return training_data
-    words = {analysis.word for analysis in training_data.train}
+def with_dev(data: TrainingData, seed: int) -> TrainingData:
+    """`data` with a dev set. If it has none, `seed` picks a tenth of the types, or about 1,000 if fewer."""
+    if data.dev:
+        return data
+    words = {analysis.word for analysis in data.train}
     fold = folds(words, max(10, len(words) // 1000), seed)
-    train, dev = ([a for a in training_data.train if (fold[a.word] == 0) == held] for held in (False, True))
+    train, dev = ([a for a in data.train if (fold[a.word] == 0) == held] for held in (False, True))
     log.info("With no --dev, %d of the %d distinct words are held out.", len(gold(dev)), len(words))
-    return training_data._replace(train=train, dev=dev)
+    return data._replace(train=train, dev=dev)

@@ -34,7 +34,7 @@ def by_mert(
     start: Weights,
     lowest: Weights,
 ) -> Tuned:
-    """Tunes the weights of `proposer` and of the user's scorers by minimum error rate training on `data.dev`.
+    """Tunes the weights of `proposer` and of the scorers in `config` by MERT on `data.dev`.
 
     The proposer's weights begin at `start`, and never go below `lowest`. Each round is reported to
     `checkpointer`.
@@ -60,7 +60,7 @@ def by_mert(
 def finish(
     tuned: Tuned, data: TrainingData, config: TrainConfig, seen: SeenAnalyses | None = None
 ) -> Learned:
-    """Makes a segmenter of `tuned`: fits its confidence on the held-out words, and its roles on `data`.
+    """Makes `tuned` a segmenter with `config`: fits its confidence on held-out words, and roles on `data`.
 
     With `seen`, it prefers the analyses that words had in training. The scores are its held-out accuracy and
     its weights.

@@ -47,12 +47,12 @@ def test_a_network_alone_gets_the_rest_of_the_tagger_and_is_refused_once_edited(
     assert morph.evaluate(tiny.test, found)["accuracy"] > 0.7
     assert all(0 < a.confidence < 1 and "reranker" in a.scores for a in found)
     module, params = morph.networks(model)
-    assert (module.encoder.layers, params["params"]["encoder"]["Conv_1"]["kernel"].shape) == (
+    assert (module.encoder.layers, params["params"]["encoder"]["Dense_1"]["kernel"].shape) == (
         2,
-        (1, 3, 16, 16),
+        (1, 80, 16),
     )
 
-    for old, new in [("x = x + nn", "x = x - nn"), ("self.hidden, 3,", "self.hidden, 5,")]:
+    for old, new in [("nn.gelu", "nn.tanh"), ("range(5)", "range(3)")]:
         write_mine(block("python").replace(old, new))
         flags = ["--workdir=runs/convolutions", "--trust=mine", "--input=test.tsv"]
         status, out, err = morph_command("segment", *flags)
@@ -89,11 +89,12 @@ def test_a_method_resumes(tiny, monkeypatch):
 
 
 def test_a_method_is_an_axis_of_a_grid_that_follows_its_source(morph_command):
-    Path("grid.toml").write_text(block("toml"))
+    Path("grid.toml").write_text(block("toml").replace("layers = 2", "layers = 2, window = 4"))
     command = ["grid", "--grid=grid.toml", "--workdir=out"]
     assert morph_command(*command, "--only=model=mine:Perceptron")[0] == 0
     [result] = Path("out").glob("cells/*/result-*.json")
     assert json.loads(result.read_text())["scores"]["accuracy"] > 0.3
+    assert morph.load(result.with_name("run"), trust=["mine"]).config.window == 4
     before = morph_command(*command, "--dry_run")[1].splitlines()
     write_mine(block("python") + "# edited\n")
     after = morph_command(*command, "--dry_run")[1].splitlines()
@@ -117,7 +118,7 @@ def test_a_method_is_an_axis_of_a_grid_that_follows_its_source(morph_command):
         ("--seed=1", ("morph.Learned(cutter)", "cutter"), "must return morph.Learned"),
         ("--seed=1", ("return self.weights\n", "return {'seen': set()}\n"), "seen cannot be saved"),
         ("--model=mine:Convolutions", ("mask, train):", "mask):"), "__call__(self, letters, mask, train)"),
-        ("--model=mine:Convolutions", ("        return x\n", "        return x[0]\n"), "a vector for each"),
+        ("--model=mine:Convolutions", ("train)(x)", "train)(x[0])"), "a vector for each"),
     ],
 )
 def test_a_mistake_in_a_method_gets_one_line(flag, edit, message, morph_command):

@@ -25,7 +25,10 @@ def decide(
     threshold: float,
     nbest: int,
 ) -> list[list[Analysis]]:
-    """Up to `nbest` analyses of each word, best first. `evidence` has the words' letters end to end."""
+    """Up to `nbest` analyses of each word, best first; the best has the cuts likelier than `threshold`.
+
+    `spellings` are the words' letters. `evidence` has their posteriors, with the words end to end.
+    """
     length = np.fromiter(map(len, spellings), np.int64, len(spellings))
     start, chance = np.cumsum(length) - length, evidence[0].astype(np.float64)
     log_odds = _logit(chance.clip(1 - _SUREST, _SUREST)) - _logit(threshold)

@@ -38,7 +38,10 @@ class _Strings(NamedTuple):
 def learn(
     words: WordList, grammars: Sequence[Grammar], states: Sequence[State]
 ) -> tuple[Trie, list[LearnedGrammar]]:
-    """The last sample of each chain, and one trie of all their strings."""
+    """One trie of all the strings that some chains can emit, and what each chain has learned.
+
+    Chain i has sampled `words` under `grammars[i]`, and ended in `states[i]`.
+    """
     compiled = [(*words.compile(grammar), state) for grammar, state in zip(grammars, states, strict=True)]
     strings = [_strings(words, *each) for each in compiled]
     trie = Trie.of(Text.joined([each.text for each in strings]), words.alphabet.size)

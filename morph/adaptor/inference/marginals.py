@@ -27,7 +27,11 @@ class _Flow(NamedTuple):
 def marginals(
     automaton: Automaton, weights: Weights, block: Block, chart: Chart, opaque: Int[Array, "opaque"]
 ) -> Marginals:
-    """`opaque` are the nodes whose cuts and roles only the labels of their tables know."""
+    """The posterior of a cut and of each role, at each letter of the words in `block`.
+
+    `chart` holds their inside probabilities under `automaton` and `weights`. `opaque` are the nodes that emit
+    several morphs at once; for those, the posterior of each arc is given instead.
+    """
     edges, hides = edge_weights(automaton, weights, block)[0], jnp.asarray(automaton.hides_cuts)
     cutting = take(automaton.cuts, take(automaton.between, block.kind)) | (hides | hides[:, None])[..., None]
     transitions, cutting_transitions = edges.sum(-1), (edges * cutting).sum(-1)

@@ -43,11 +43,15 @@ class Example(NamedTuple):
 
 
 def sample_of(words: Sequence[str]) -> Sequence[str]:
+    """`words`, or a fixed random sample if they are many more than the table's lists had."""
     return words if len(words) <= 1.2 * _WORDS else random.Random(0).sample(words, _WORDS)
 
 
 def features(analyses: Sequence[Analysis]) -> dict[str, float]:
-    """Seven of simple affixes, then the same of complex ones: all that a word has on one side of its stem."""
+    """The paper's 14 features of a word list's `analyses`.
+
+    Seven are of simple affixes, and seven of complex ones: all that a word has on one side of its stem.
+    """
     simple: Counter[tuple[str, str]] = Counter()
     complex_: Counter[tuple[str, str]] = Counter()
     for analysis in analyses:
@@ -74,7 +78,10 @@ def _summary(counts: Counter[tuple[str, str]], words: int) -> list[float]:
 def select(
     table: Sequence[Example], features: Mapping[str, float], classifier: str, words: int = _WORDS
 ) -> Choice:
-    """The grammar and the setting each have a classifier of their own."""
+    """The grammar and setting for a list of so many `words` with these `features`.
+
+    Each of the two is predicted by its own `classifier`, fitted on the languages in `table`.
+    """
     names = [name for name in FEATURES if name not in _COUNTS or 2 * words >= _WORDS]
     if len(names) < len(FEATURES):
         log.info("With under %d words, the counts of distinct affixes are not compared.", _WORDS // 2)
@@ -96,7 +103,10 @@ def _classifier(name: str) -> Any:
 
 
 def read_table(path: str | None = None, encoding: str | None = None) -> list[Example]:
-    """A row for each language, with the columns F01 to F14, grammar and setting."""
+    """The languages in the table at `path`, by default the shipped one, whose text is in `encoding`.
+
+    It has a row for each, with the columns F01 to F14, grammar and setting.
+    """
     source = path or str(SHIPPED_TABLE)
     rows = records.read(source, (*FEATURES, *Choice._fields), encoding, "selector_table_encoding")
     table = [_example(row, f"{source}:{line}") for line, row in rows.items()]

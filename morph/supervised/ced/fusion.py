@@ -33,6 +33,8 @@ class MorphemeLM(NamedTuple):
 @jax.tree_util.register_static
 @dataclass(frozen=True)
 class FusionSearch:
+    """The static arguments of `decode`."""
+
     network: EncoderDecoder
     width: int = 12
     length_term: str = "morpheme"
@@ -40,6 +42,7 @@ class FusionSearch:
 
 
 def morpheme_lm(model: NgramModel, script: Script) -> MorphemeLM:
+    """The n-gram `model` over morphemes, as arrays that follow a hypothesis in the letters of `script`."""
     spellings, ends = trie.from_sequences(map(script.encode, model.vocabulary))
     token = np.full(len(spellings.edges) + 1, UNSEEN, np.int32)
     token[ends] = FIRST_TOKEN + np.arange(len(ends))
@@ -56,7 +59,18 @@ def decode(
     weights: Float[Array, "2"],
     search: FusionSearch,
 ) -> NBest:
-    """The n-best lists of padded words, given their lengths. `members` are parameters, stacked."""
+    """Finds the best analyses of a batch of words by cED+LM.
+
+    Args:
+        words: Their padded letter ids, and the length of each.
+        members: The parameters of `search.network`, stacked on axis 0.
+        lm: What `morpheme_lm` gave.
+        weights: Those of the language model and the length term. The networks have weight 1.
+        search: The network, the beam's width and the kind of fusion.
+
+    Returns:
+        An n-best list for each word, stacked on axis 0.
+    """
 
     def one(params: PyTree, source: Int[Array, "source"], length: Int[Array, ""]) -> NBest:
         scorer = network_scorer(search.network, params, source, length, members="members")
@@ -77,7 +91,10 @@ def network_scorer(
     length: Int[Array, ""],
     members: str | tuple[()] = (),
 ) -> Scorer:
-    """The network's log-probabilities, in the mean over any mapped axis of `members`. No morph is empty."""
+    """A scorer by `network` with `params`, for one padded `source` of `length` ids. No morph is empty.
+
+    If `members` names a mapped axis, the log-probabilities are averaged over it.
+    """
     encoded: Any = network.apply(params, source, length, method="encode")
     symbols = jnp.arange(network.symbols)
 
@@ -109,7 +126,11 @@ class _Written(NamedTuple):
 def fused_features(
     lm: MorphemeLM, length: Int[Array, ""], weights: Float[Array, "2"], length_term: str = "morpheme"
 ) -> Features:
-    """The LM's log-probability of each morpheme, and the length term, for a word of `length` letters."""
+    """The two features of cED+LM, with these `weights`, for a word of `length` letters.
+
+    One is each morpheme's log-probability under `lm`. The other penalises a length unlike the word's, as
+    `length_term` says: for each "morpheme", once a "word", or "none".
+    """
     empty = _Open(jnp.int32(trie.ROOT), jnp.asarray(lm.letter_tables.start), jnp.float32(0))
 
     def step(state: _Written, symbol: Int[Array, ""]) -> tuple[_Written, Float[Array, "2"]]:

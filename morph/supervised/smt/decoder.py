@@ -33,6 +33,8 @@ class TranslationModel(NamedTuple):
 @jax.tree_util.register_static
 @dataclass(frozen=True)
 class PhraseSearch:
+    """The static arguments of `decode`."""
+
     width: int = 12
 
 
@@ -49,7 +51,17 @@ def decode(
     weights: Float[Array, "7"],
     search: PhraseSearch,
 ) -> NBest:
-    """The best options for the letters of padded sources. Components: the total, then COMPONENTS."""
+    """Finds the best analyses of a batch of words by cSMT.
+
+    Args:
+        words: Their padded sources, and the length of each.
+        tables: The phrase table and the language model.
+        weights: One for each of COMPONENTS.
+        search: The beam's width.
+
+    Returns:
+        An n-best list of each word's options, stacked on axis 0. Its components are the total and COMPONENTS.
+    """
 
     def one(source: Int[Array, "source"], length: Int[Array, ""]) -> NBest:
         extend = functools.partial(_extend, tables, weights, source, length)

@@ -49,7 +49,7 @@ def _links(script: Script, word: str, morphs: Morphs) -> Phrase:
 
 
 def translator(script: Script, aligned: Mapping[Phrase, int], lm: kneser_ney.NgramModel) -> Translator:
-    """Tabulates the phrases of the `aligned` words, which map to their counts, for decoding with `lm`."""
+    """Tabulates the phrases of the `aligned` words, which map to their counts, for `script` and `lm`."""
     seen = Counter(link for links in aligned for link in links if len(link[1]) <= _LONGEST_WRITTEN)
     by_letter: dict[str, list[Link]] = defaultdict(list)
     for link, _ in seen.most_common():

@@ -17,7 +17,7 @@ _NULL = ""  # what an inserted letter comes from, and what a deleted one becomes
 
 
 def phrase_table(aligned: Mapping[Phrase, int]) -> dict[Phrase, tuple[float, ...]]:
-    """The log SCORES of each phrase in some counted words."""
+    """The log SCORES of each phrase in the `aligned` words, which map to their counts."""
     phrases: Counter[Phrase] = Counter()
     for links, count in aligned.items():
         for start in range(len(links)):

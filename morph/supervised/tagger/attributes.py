@@ -56,7 +56,7 @@ class Layout(NamedTuple):
 
 
 def of_morphs(distinct: Sequence[str], lexicon: Lexicon, word_list: WordList) -> Attributes:
-    """The attributes that a morph has wherever it stands."""
+    """What `lexicon` and `word_list` say of each of the `distinct` morphs, wherever it stands."""
     morphs = Strings.of(distinct)
     whole, lengths = morphs.whole(), morphs.lengths
     count, starts, ends = lexicon.count.get(whole), morphs.first(SHARED), morphs.last(SHARED)
@@ -89,7 +89,11 @@ def of_morphs(distinct: Sequence[str], lexicon: Lexicon, word_list: WordList) ->
 
 
 def of_uses(layout: Layout, morphs: Attributes, lexicon: Lexicon, word_list: WordList) -> Attributes:
-    """With those of `morphs`. A use's head is the word up to its end; its tail, the word from its start."""
+    """The attributes of each use of a morph in `layout`: those in `morphs`, and those of its place.
+
+    A use's head is the word up to its end, and its tail the word from its start. Both are looked up in
+    `lexicon` and `word_list`.
+    """
     own = {name: column[layout.morph] for name, column in morphs.items()}
     words, written = layout.words.take(layout.row), layout.written.take(layout.row)
     before, after = layout.around(own["letters"])
@@ -125,6 +129,7 @@ def of_uses(layout: Layout, morphs: Attributes, lexicon: Lexicon, word_list: Wor
 
 
 def of_candidates(layout: Layout, uses: Attributes, lexicon: Lexicon, word_list: WordList) -> Attributes:
+    """The attributes of each whole candidate in `layout`, by its `uses`, `lexicon` and `word_list`."""
     words, written = layout.words, layout.written
     starts, ends, within = words.first(SHARED), words.last(SHARED), words.lengths >= SHARED
     return {

@@ -71,7 +71,7 @@ class Table(NamedTuple):
 
 
 def paired(one: Hashes, other: Hashes) -> Hashes:
-    """A hash of two hashes or small numbers, in order."""
+    """A hash of `one` followed by `other`, which are hashes or small numbers."""
     mixed = (one ^ (one >> 29)) * _BASE
     return (mixed ^ (mixed >> 32) ^ other) * _INVERSE
 

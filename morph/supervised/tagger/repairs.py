@@ -16,9 +16,10 @@ _SHORTEST, _MOST_NEAR = 4, 3  # a shorter morph is near too many others
 def repaired(
     lexicon: Lexicon, proposed: dict[Morphs, float], *, surface: bool
 ) -> dict[Morphs, tuple[float, int]]:
-    """Each candidate's log-probability, or that of the one that it was made from, and its origin.
+    """The `proposed` analyses, which are best first, and variants of them with morphs from `lexicon`.
 
-    `proposed` is best first. With `surface`, no letter is changed.
+    Each has its log-probability, or that of the one that it was made from, and its origin. With `surface`, no
+    letter is changed.
     """
     found = {morphs: (log_prob, PROPOSED) for morphs, log_prob in proposed.items()}
     for morphs, log_prob in itertools.islice(proposed.items(), _REPAIRED):
