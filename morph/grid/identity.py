@@ -11,7 +11,7 @@ from typing import Any
 
 import morph
 from morph import plugins, store
-from morph.config.fields import REQUIRED, Settings
+from morph.config.fields import Settings
 from morph.grid.spec import Values, listed
 
 DATA_FLAGS = ("data", "dev", "word_list", "annotations", "affixes", "gold", "train")
@@ -31,7 +31,7 @@ def essentials(settings: Settings) -> Values:
     kept = {}
     for field in dataclasses.fields(settings):
         value = getattr(settings, field.name)
-        if value == field.default or field.name in ("workdir", "predictions"):
+        if value == field.default or field.name in ("workdir", "predictions") or _is_implied(settings, field):
             continue
         if field.name in PATH_FLAGS:
             kept[field.name] = [_digest(Path(source)) or source for source in listed(value)]
@@ -39,7 +39,7 @@ def essentials(settings: Settings) -> Values:
             kept[field.name] = [(scorer, source_digest(scorer)) for scorer in value]
         elif field.name == "model" and (digest := source_digest(value)):
             kept[field.name] = [value, digest]
-        elif field.default is REQUIRED or not _is_implied(settings, field):
+        else:
             kept[field.name] = value
     return kept
 

@@ -56,6 +56,18 @@ def test_a_flag_goes_to_the_cells_that_use_it(lab):
     assert lab.run("--only=model=smt")[0] == 0
 
 
+@pytest.mark.parametrize(
+    ("grid", "folder"),
+    [
+        ('verb = "train"\nflags = {data = "a:b", model = "ced_lm", lm_order = 2}', "cell_f8cf03ba24"),
+        ('verb = "induce"\nflags = {data = "a:b", setting = "cascaded"}', "cell_7a4065efce"),
+    ],
+)
+def test_a_cell_keeps_the_folder_that_earlier_releases_gave_it(lab, grid, folder):
+    Path("grid.toml").write_text(grid)
+    assert folder in lab.run("--dry_run")[1]
+
+
 def test_grid_file_saved_by_notepad(lab):
     lab.write("[grid]\nseed = [3]")
     Path("grid.toml").write_bytes(Path("grid.toml").read_text().replace("\n", "\r\n").encode("utf-16"))
