@@ -11,6 +11,7 @@ import morph
 from morph.cli.runs import Hardware, start_jax
 from morph.config.fields import REQUIRED, Settings, setting
 from morph.config.induce import InduceConfig
+from morph.formats.affixes import read_affixes
 from morph.formats.config import ReadConfig
 from morph.formats.reading import read_analysed, read_words
 
@@ -35,13 +36,12 @@ FLAGS = (Paths, InduceConfig, ReadConfig, Hardware)
 
 
 def run(paths: Paths, config: InduceConfig, reading: ReadConfig, hardware: Hardware) -> None:
+    """Reads the files in `paths` as `reading` says, and induces a model with `config`."""
     words, annotations = read_words(paths.data, reading), morph.Corpus()
     if paths.annotations:
         own = ReadConfig(encoding=paths.annotations_encoding)
         annotations = read_analysed(paths.annotations, own, flag="annotations_encoding")
     start_jax(hardware)
-    from morph.adaptor import read_affixes
-
     affixes = read_affixes(paths.affixes, paths.affixes_encoding) if paths.affixes else []
     morph.induce(words, config, affixes=affixes, annotations=annotations, workdir=paths.workdir)
     log.info('The model is in %s; "morph segment" uses it, and "morph inspect" shows it.', paths.workdir)

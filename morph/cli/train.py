@@ -3,6 +3,9 @@
 morph train --data=train.tsv --workdir=runs/a
 morph train --data=train.tsv --word_list=wordfreq:en --workdir=runs/b
 morph train --data=train.tsv --dev=dev.tsv --model=ced_lm --workdir=runs/paper
+morph train --data=train.tsv --model=mine:Network --workdir=runs/mine
+
+A flag that the model has no use for is refused. With --model=module:name, --help lists its own flags too.
 """
 
 import dataclasses
@@ -37,6 +40,7 @@ FLAGS = (Paths, TrainConfig, ReadConfig, Hardware)
 
 
 def run(paths: Paths, config: TrainConfig, reading: ReadConfig, hardware: Hardware) -> None:
+    """Reads the files in `paths` as `reading` says, and trains a model with `config`."""
     corpus, dev, words = read_analysed(paths.data, reading), morph.Corpus(), morph.Corpus()
     if paths.dev:
         laid_out_alike = dataclasses.replace(reading, encoding=paths.dev_encoding)

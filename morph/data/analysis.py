@@ -23,6 +23,13 @@ class Analysis(NamedTuple):
     homographs: tuple[str, ...] = ()  # the numbers that tell like-spelled entries of a lexicon apart
 
 
+def respelled(analysis: Analysis, morphs: Sequence[str]) -> Analysis:
+    """`analysis` with these spellings of its morphs. An empty one goes, with its role and its mark."""
+    roles = tuple(role for role, morph in zip(analysis.roles, morphs, strict=False) if morph)
+    marks = [mark for mark, morph in zip(("", *analysis.marks), morphs, strict=False) if morph][1:]
+    return analysis._replace(morphs=tuple(filter(None, morphs)), roles=roles, marks=tuple(marks))
+
+
 @dataclass(frozen=True, repr=False)
 class Corpus(Sequence[Analysis]):
     """A view of documents' tokens, with words composed. As a sequence, the analysed ones in order."""

@@ -12,7 +12,7 @@ from typing import Any
 
 import regex
 
-from morph.data.analysis import Analysis
+from morph.data.analysis import Analysis, respelled
 from morph.data.words import INVISIBLE, WordDefinition, identity
 
 _INNER_CAPITAL = regex.compile(r"(?<=\p{Ll}\p{M}*\p{Lu}*)\p{Lu}")
@@ -80,9 +80,7 @@ class Orthography:
             return analysis
         morphs = analysis.morphs
         if self.keeps_capitals and "".join(morphs) == analysis.word:
-            pieces = self.cut_like(word, morphs)  # one is empty if a cut fell within the ss of ß
-            roles = tuple(role for role, piece in zip(analysis.roles, pieces, strict=False) if piece)
-            return analysis._replace(word=word, morphs=tuple(filter(None, pieces)), roles=roles)
+            return respelled(analysis._replace(word=word), self.cut_like(word, morphs))  # ß is never cut
         seen = identity(word)
         if self.keeps_capitals and seen.isupper() and len(seen) > 1 and seen[0] not in self.distinct_capitals:
             morphs = tuple(map(self._upper, morphs))

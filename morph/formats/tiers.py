@@ -107,8 +107,12 @@ def checked(sentences: Sequence[Sentence], file: File, flag: str, uncertain: int
 
 
 def _unmarked(token: Token) -> Token:
-    if token.analysis and len(token.analysis.morphs) == 1 and token.analysis.morphs[0] == token.word:
-        return token
+    if (
+        token.analysis
+        and token.analysis.morphs == (token.word,)
+        and set(_BOUNDARY.findall(token.word)) <= {"-"}
+    ):
+        return token  # its hyphen is a letter
     word = _BOUNDARY.sub("", token.word) or token.word
     if not token.analysis or word == token.word:
         return token._replace(word=word)

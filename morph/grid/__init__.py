@@ -4,7 +4,6 @@ spec      a grid file, and the points that it spans
 cells     a point's flags and folder
 running   one cell's commands, and their record
 identity  when two pieces of work are the same
-locks     who is working on a folder
 launching what is left to do
 local     a pool on this machine
 slurm     an array on a cluster

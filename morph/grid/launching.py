@@ -7,9 +7,10 @@ from pathlib import Path
 
 import filelock
 
+from morph import locks
 from morph.data.named import fetch
 from morph.errors import UserError
-from morph.grid import locks, running, slurm
+from morph.grid import running, slurm
 from morph.grid.cells import Cell, families
 from morph.grid.identity import DATA_FLAGS
 from morph.grid.running import Outcome

@@ -19,9 +19,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from morph import store
+from morph import locks, store
 from morph.atomic import whole_text_file
-from morph.grid import locks
 from morph.grid.cells import Cell
 from morph.grid.identity import code_version
 from morph.grid.spec import text
@@ -125,7 +124,8 @@ def _score(cell: Cell, call: Call) -> dict[str, Any] | None:
         f"--input={cell.evaluation.gold}",
         f"--output={cell.predictions}",
     ]
-    _command(cell, call, ["segment", *files, *layout, *hardware])
+    trust = [f"--trust={module}" for module in cell.trusted]
+    _command(cell, call, ["segment", *files, *layout, *hardware, *trust])
     evaluate = ["evaluate", *cell.evaluation.arguments, f"--predictions={cell.predictions}", "--json"]
     return json.loads(_command(cell, call, evaluate))
 

@@ -3,17 +3,15 @@
 import dataclasses
 import difflib
 import itertools
-import math
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 from morph.errors import UserError
 
-MAX_CELLS = 20_000
 PLACEHOLDER = re.compile(r"\{([a-z_]\w*)\}")
 
 Values = dict[str, Any]
@@ -33,19 +31,17 @@ class Grid:
     slurm: Values
     small: Values
     placeholders: frozenset[str]
+    whole: "Grid | None"  # what it was narrowed from
 
     @property
     def names(self) -> list[str]:
         """Whatever the axes set."""
         return [name for axis in self.axes for name in names_of(axis)]
 
-    def points(self) -> list[Values]:
-        if (size := math.prod(map(len, self.axes))) > MAX_CELLS:
-            raise UserError(f"{self.source}: {size:,} cells are over the limit of {MAX_CELLS:,}; split it.")
-        return [
-            {name: value for step in steps for name, value in step.items()}
-            for steps in itertools.product(*self.axes)
-        ]
+    def points(self) -> Iterator[Values]:
+        """Each combination of the axes' steps."""
+        for steps in itertools.product(*self.axes):
+            yield {name: value for step in steps for name, value in step.items()}
 
     def narrowed(self, only: Mapping[str, Any], flags: Values) -> Self:
         """Keeps `only` some values of some axes, and changes fixed `flags`."""
@@ -56,7 +52,7 @@ class Grid:
         for name in flags:
             if any(all(name in step for step in axis) for axis in axes):
                 raise UserError(f"{self.source}: {name} is an axis; choose among its values with --only.")
-        return dataclasses.replace(self, axes=axes, flags=self.flags | flags)
+        return dataclasses.replace(self, axes=axes, flags=self.flags | flags, whole=self.whole or self)
 
     def _kept(self, axis: Axis, name: str, wanted: Any) -> Axis:
         texts = [text(value) for value in listed(wanted)]
@@ -65,6 +61,7 @@ class Grid:
 
 
 def read_grid(path: Path) -> Grid:
+    """The grid in the TOML file `path`."""
     top = read_toml(path)
     check_names(top, ("verb", "zip", *_TABLES), f"{path}", "part of a grid file")
     if top.get("verb") not in ("train", "induce"):
@@ -73,7 +70,7 @@ def read_grid(path: Path) -> Grid:
     crossed = [[{name: v} for v in listed(values)] for name, values in tables.pop("grid").items()]
     axes = _zipped(listed(top.get("zip", [])), path) + crossed
     used = PLACEHOLDER.findall(repr((axes, tables["flags"], tables["evaluate"])))
-    grid = Grid(path, top["verb"], axes, **tables, placeholders=frozenset(used))
+    grid = Grid(path, top["verb"], axes, **tables, placeholders=frozenset(used), whole=None)
     if not all(grid.axes):
         raise UserError(f"{path}: an axis is an empty list; give it a value, or remove it.")
     for name, count in Counter(grid.names).items():
@@ -83,6 +80,7 @@ def read_grid(path: Path) -> Grid:
 
 
 def read_toml(path: Path) -> Values:
+    """The contents of the TOML file `path`, which may begin with a byte-order mark."""
     import webencodings
 
     try:
@@ -92,6 +90,7 @@ def read_toml(path: Path) -> Values:
 
 
 def table(parent: Values, name: str, path: Path) -> Values:
+    """The table `name` in `parent`, or an empty one. Errors name the file `path`."""
     if not isinstance(found := parent.get(name, {}), dict):
         raise UserError(f"{path}: {name} must be a table; write [{name}] above its lines.")
     return found
@@ -114,10 +113,12 @@ def _zipped(tables: list[Any], path: Path) -> list[Axis]:
 
 
 def names_of(steps: Iterable[Mapping[str, Any]]) -> list[str]:
+    """The keys of all `steps`, in order of first appearance."""
     return list(dict.fromkeys(name for step in steps for name in step))
 
 
 def check_names(names: Iterable[str], known: Collection[str], place: str, what: str) -> None:
+    """Refuses any of `names` that is not `known`, saying that at `place` it is not `what`."""
     for name in names:
         if name not in known:
             near = difflib.get_close_matches(name, known, 1)
@@ -126,6 +127,7 @@ def check_names(names: Iterable[str], known: Collection[str], place: str, what: 
 
 
 def listed(value: Any) -> list[Any]:
+    """`value` as a list: itself if it is one, or else its only item."""
     return list(value) if isinstance(value, list | tuple) else [value]
 
 

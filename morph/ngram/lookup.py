@@ -14,25 +14,26 @@ from morph.ngram.trie import MISSING, ROOT, AnyArray, Trie
 Context = Int[AnyArray, "*batch order"]  # the nodes of the last 0, 1, 2... tokens
 
 
-class Tables(NamedTuple):
+class BackoffTables(NamedTuple):
     ngrams: Trie
     log_prob: Float[AnyArray, "ngrams+1"]  # the extra entry, a zero, is MISSING's
     log_backoff: Float[AnyArray, "ngrams+1"]
     start: Int[AnyArray, "order"]  # the context of a first token
 
 
-def tables(model: NgramModel) -> Tables:
+def tables(model: NgramModel) -> BackoffTables:
+    """`model` as the arrays that `advance` and `score` read."""
     zero = np.float32(0)
     empty = np.array([ROOT] + [MISSING] * (model.order - 1), np.int32)
     ngrams = trie.from_edges(model.parent, model.token)
-    lm = Tables(ngrams, np.append(model.log_prob, zero), np.append(model.log_backoff, zero), empty)
+    lm = BackoffTables(ngrams, np.append(model.log_prob, zero), np.append(model.log_backoff, zero), empty)
     return lm._replace(start=advance(lm, empty, np.array(START))[0])
 
 
 def advance(
-    lm: Tables, context: Context, token: Int[AnyArray, "*batch"]
+    lm: BackoffTables, context: Context, token: Int[AnyArray, "*batch"]
 ) -> tuple[Context, Float[AnyArray, "*batch"]]:
-    """The context after `token`, and the token's log-probability."""
+    """The context after `token` follows `context`, and that token's log-probability under `lm`."""
     xp = context.__array_namespace__()
     ngrams = trie.child(lm.ngrams, context, token[..., None])
     lengths = xp.arange(context.shape[-1])
@@ -43,9 +44,9 @@ def advance(
 
 
 def score(
-    lm: Tables, ids: dict[str, int], sentences: Sequence[Sequence[str]]
+    lm: BackoffTables, ids: dict[str, int], sentences: Sequence[Sequence[str]]
 ) -> Float[np.ndarray, "sentences"]:
-    """The log-probability of each whole sentence, its end included."""
+    """The log-probability under `lm` of each of `sentences`, its end included. `ids` numbers the tokens."""
     inner = np.fromiter(map(ids.get, chain.from_iterable(sentences), repeat(UNSEEN)), int)
     lengths = np.fromiter(map(len, sentences), int) + 1
     tokens, starts = np.insert(inner, np.cumsum(lengths - 1), STOP), np.cumsum(lengths) - lengths

@@ -1,6 +1,9 @@
 """A workbook of words for a person to tick or correct, which `morph train` reads back."""
 
+import contextlib
+import io
 import logging
+import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -10,13 +13,14 @@ import regex
 
 from morph import extras
 from morph.config.segment import SegmentConfig
+from morph.data import leipzig
 from morph.data.alphabet import fits
 from morph.data.analysis import Analysis
 from morph.data.files import split_lines
 from morph.data.words import Span, identity
 from morph.errors import UserError
 from morph.model import Model
-from morph.output.styles import Stylist, leipzig
+from morph.output.styles import Stylist
 from morph.output.text import word_finder
 
 MAX_WORDS = 2**20 - 1  # the rows of a sheet, less its header
@@ -115,17 +119,34 @@ def _row(analyses: list[Analysis], count: int, examples: Mapping[str, str]) -> R
     confidence = round(float(best.confidence or 0), 4)
     return Row(
         best.word,
-        leipzig(best),
+        leipzig.written(best),
         confidence,
         count,
         examples.get(best.word, ""),
-        ";  ".join(map(leipzig, others)),
+        ";  ".join(map(leipzig.written, others)),
     )
 
 
 def write_workbook(table: Sequence[Row], file: BinaryIO) -> None:
+    """Writes the rows of `table` to `file`, with a second sheet that says what to do."""
+    from lxml import etree
+
     openpyxl = extras.require("openpyxl", "linguist")
-    book = openpyxl.Workbook(write_only=True)
+    book, whole = openpyxl.Workbook(write_only=True), io.BytesIO()
+    try:
+        _fill(openpyxl, book, table)
+        book.save(whole)  # an archive that is left half written complains when it is collected
+    except (OSError, etree.SerialisationError) as error:
+        for sheet in book:
+            with contextlib.suppress(Exception):  # so does a sheet, and closing it fails as writing did
+                sheet.close()
+        raise UserError(
+            f"the sheet could not be put together in {tempfile.gettempdir()}; free some space there."
+        ) from error
+    file.write(whole.getbuffer())
+
+
+def _fill(openpyxl: Any, book: Any, table: Sequence[Row]) -> None:
     sheet = book.create_sheet("review")
     for letter, width in zip("ABCDEFGHI", _WIDTHS.values(), strict=True):
         sheet.column_dimensions[letter].width = width
@@ -149,4 +170,3 @@ def write_workbook(table: Sequence[Row], file: BinaryIO) -> None:
     notes = book.create_sheet("how to")
     for line in _HOW_TO:
         notes.append([line])
-    book.save(file)

@@ -1,26 +1,25 @@
-"""Views of one analysis: on the word's own letters, with roles, with Leipzig marks, and as JSON."""
+"""Views of one analysis: on the word's own letters, with roles, and with Leipzig marks."""
 
 import functools
 import itertools
 import logging
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from morph import api
 from morph.config.segment import SegmentConfig
-from morph.data.analysis import Analysis
+from morph.data import leipzig
+from morph.data.analysis import Analysis, respelled
 from morph.data.orthography import Orthography
 from morph.model import Model
 
-_MARKED = {
-    "prefix": "{}-",
-    "suffix": "-{}",
-    "proclitic": "{}=",
-    "enclitic": "={}",
-    "infix": "<{}>",
-    "reduplicant": "{}~",
-}
+# A logistic regression of whether a morph besides the likeliest stem is a stem too, fitted on labelled words
+# of six languages. Its features are logarithms: of the morph's length over the mean, of the training words
+# that have it, and of all the training words. The bias favours keeping a stem over dropping an affix.
+_BY_LENGTH, _BY_TYPES, _BY_SIZE, _BIAS = 2.16, -1.45, 0.95, -3.9
+_FEW = 10  # a morph of no more training words than this is a stem if it is one of them
 
 log = logging.getLogger(__name__)
 
@@ -32,26 +31,7 @@ def on_surface(orthography: Orthography, analysis: Analysis) -> Analysis:
     if "".join(analysis.morphs) == "".join(analysis.word.split()):
         return analysis
     pieces = surface(orthography.plain(analysis.word), tuple(map(orthography.plain, analysis.morphs)))
-    pieces = tuple(piece.strip() for piece in orthography.cut_like(analysis.word, pieces))
-    roles = tuple(role for role, piece in zip(analysis.roles, pieces, strict=False) if piece)
-    return analysis._replace(morphs=tuple(filter(None, pieces)), roles=roles)
-
-
-def leipzig(analysis: Analysis, divider: str = " ") -> str:
-    """`la- stem -la =ka`, or with no divider `la-stem-la=ka`."""
-    roles = analysis.roles or ["stem"] * len(analysis.morphs)
-    forms = [_MARKED.get(role, "{}") for role in roles]
-    if not divider:
-        for index in range(1, len(forms)):
-            forms[index] = _touching(forms[index - 1], forms[index])
-    return divider.join(map(str.format, forms, analysis.morphs))
-
-
-def _touching(before: str, form: str) -> str:
-    """Exactly one mark stands between two morphemes."""
-    if before.endswith("}"):
-        return f"-{form}" if form.startswith("{") else form
-    return form if before.endswith(">") else form.lstrip("-=")
+    return respelled(analysis, [piece.strip() for piece in orthography.cut_like(analysis.word, pieces)])
 
 
 def stems(analysis: Analysis) -> list[str]:
@@ -71,7 +51,7 @@ class Stylist:
 
     def write(self, analysis: Analysis) -> str:
         if self.config.style == "leipzig":
-            return leipzig(analysis, self.config.divider)
+            return leipzig.written(analysis, self.config.divider)
         morphs = stems(analysis) if self.config.style == "stems" else analysis.morphs
         return self.config.divider.join(morphs or analysis.morphs)
 
@@ -90,23 +70,48 @@ class Stylist:
         return [found[word] for word in words]
 
     def _with_stem(self, analysis: Analysis) -> Analysis:
-        """Where the model names no stem, takes the morpheme that is least like an affix: rare, and long."""
-        if "stem" in analysis.roles or not analysis.morphs:
+        """Where the model names no stem, takes the morphemes that are unlike affixes: rare, and long."""
+        if not analysis.morphs or ("stem" in analysis.roles and not analysis.marks):
             return analysis
-        plain = map(self.model.orthography.plain, analysis.morphs)
-        likeness = [(self._types[morph] + 2) / (len(morph) ** 2 or 1e-9) for morph in plain]
-        stem = likeness.index(min(likeness))
-        roles = analysis.roles or ("prefix",) * stem + ("suffix",) * (len(likeness) - stem)
-        return analysis._replace(roles=(*roles[:stem], "stem", *roles[stem + 1 :]))
+        plain = list(map(self.model.orthography.plain, analysis.morphs))
+        affix_like = [(self._types[morph] + 2) / (len(morph) ** 2 or 1e-9) for morph in plain]
+        best = affix_like.index(min(affix_like))
+        if analysis.roles and not analysis.marks:
+            return analysis._replace(roles=(*analysis.roles[:best], "stem", *analysis.roles[best + 1 :]))
+        gaps = ["-", *(analysis.marks or "-" * (len(plain) - 1)), "-"]
+        bound = [gaps[i + (i < best)] != "-" for i in range(len(plain))]  # as a clitic or a reduplicant
+        is_stem = [i == best or (not bound[i] and self._is_stem(morph)) for i, morph in enumerate(plain)]
+        is_stem = [role == "stem" for role in analysis.roles] if "stem" in analysis.roles else is_stem
+        return analysis._replace(roles=leipzig.roles_around(is_stem, analysis.marks))
+
+    def _is_stem(self, morph: str) -> bool:
+        length, types = (len(morph) or 1e-9) / self._mean_length, self._types[morph]
+        score = _BY_LENGTH * math.log(length) + _BY_TYPES * math.log(types + 1)
+        return score + _BY_SIZE * math.log(self._size) + _BIAS > 0 or morph in self._free
 
     @functools.cached_property
     def _types(self) -> Counter[str]:
         if not any(morpheme.role for morpheme in self.model.morphemes):
-            log.info("This model knows no roles: a word's stem is taken to be its rarest, longest morpheme.")
+            log.info("This model knows no roles: a word's stems are taken to be its rare, long morphemes.")
         types: Counter[str] = Counter()
         for morpheme in self.model.morphemes:
             types[self.model.orthography.plain(morpheme.morph)] += morpheme.types
         return types
+
+    @functools.cached_property
+    def _size(self) -> float:
+        return self._types.total() / 2 or 1  # a word has about two morphs
+
+    @functools.cached_property
+    def _mean_length(self) -> float:
+        return sum(map(len, self._types)) / (len(self._types) or 1) or 1
+
+    @functools.cached_property
+    def _free(self) -> set[str]:
+        words = {word for morpheme in self.model.morphemes for word in morpheme.examples}
+        return {
+            morph for morph, types in self._types.items() if morph in words and types <= _FEW and morph[2:]
+        }
 
     def _on_surface(self, analyses: list[Analysis]) -> list[Analysis]:
         distinct: dict[tuple[str, ...], Analysis] = {}

@@ -1,7 +1,7 @@
 """Turns scores into the probability that an analysis is right.
 
 A word's candidates share a softmax with one more outcome, that none of them is right. It grows as the
-model's own log-probability of the best candidate falls, and as its doubt among the candidates rises.
+model's own log-probability of the best candidate falls, and as its entropy over the candidates rises.
 """
 
 from typing import NamedTuple
@@ -13,19 +13,20 @@ from morph.search import loglinear
 from morph.supervised.candidates import Candidates
 
 ENOUGH = 200  # held-out words; with fewer, the confidences are rough
-_LEAST_DOUBT = 0.05  # nats
+_MIN_ENTROPY = 0.05  # nats
 
 
 class Calibration(NamedTuple):
     sharpness: float = 1.0
     none: float = -2.0
     none_by_log_prob: float = 0.0
-    none_by_doubt: float = 0.0
+    none_by_entropy: float = 0.0
 
 
 def fit(
     candidates: Candidates, scores: Float[np.ndarray, "candidates"], right: Bool[np.ndarray, "candidates"]
 ) -> Calibration:
+    """The calibration under which the `scores` of held-out `candidates` best predict the `right` ones."""
     if not len(scores):
         return Calibration()
     features, owners, real = _outcomes(candidates, scores)
@@ -40,6 +41,7 @@ def fit(
 def confidences(
     calibration: Calibration, candidates: Candidates, scores: Float[np.ndarray, "candidates"]
 ) -> Float[np.ndarray, "candidates"]:
+    """The probability that each of `candidates` is right, given their `scores` and a `calibration`."""
     if not len(scores):
         return scores
     features, owners, real = _outcomes(candidates, scores)
@@ -47,7 +49,7 @@ def confidences(
 
 
 def best(candidates: Candidates, scores: Float[np.ndarray, "candidates"]) -> Int[np.ndarray, "words"]:
-    """The best candidate of each word that has any."""
+    """For each word that has any `candidates`, the index of the one with the highest of `scores`."""
     return np.lexsort((-scores, candidates.owners))[np.diff(candidates.owners, prepend=-1) != 0]
 
 
@@ -63,7 +65,7 @@ def _outcomes(
     features[: len(scores), 0] = scores - scores[top][word]
     features[len(scores) :, 1] = 1
     features[len(scores) :, 2] = -np.log1p(np.abs(candidates.components[top, 0]))
-    features[len(scores) :, 3] = np.log(entropy + _LEAST_DOUBT)
+    features[len(scores) :, 3] = np.log(entropy + _MIN_ENTROPY)
     owners = np.concatenate([candidates.owners, candidates.owners[top]])
     order = np.argsort(owners, kind="stable")
     return features[order], owners[order], order < len(scores)

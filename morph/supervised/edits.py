@@ -9,8 +9,8 @@ import numpy as np
 from jaxtyping import Bool
 
 from morph.data.alignment import align
-from morph.supervised.lessons import Morphs, Pair
 from morph.supervised.script import Script
+from morph.supervised.training_data import Morphs, Pair
 
 COPY = "\0"  # in a label, the letter itself
 COPY_ID = 1
@@ -18,6 +18,7 @@ RARE = 0  # the id of a label that was left out; it is never proposed
 
 
 def labels_of(script: Script, pair: Pair) -> list[str]:
+    """The labels that turn the word of `pair` into its morphs, with letters as `script` divides them."""
     word, morphs = script.letters(pair[0]), [script.letters(morph) for morph in pair[1]]
     before, *entries = align(word, morphs)
     for letter, entry in zip(word, entries, strict=True):

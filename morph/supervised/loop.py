@@ -1,6 +1,8 @@
 """The one training loop: shuffling, early stopping and checkpoints, for an ensemble of any network."""
 
+import logging
 import math
+import operator
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -22,8 +24,10 @@ _BUCKET_PRICE = 8000  # a bucket costs seconds to compile: about what this much 
 _MOST_BUCKETS = 4
 _ASSESSED_AT_ONCE = 50
 
+log = logging.getLogger(__name__)
 
-class Course(NamedTuple):
+
+class TrainingPlan(NamedTuple):
     """What an ensemble is to learn."""
 
     recipe: Recipe
@@ -32,29 +36,35 @@ class Course(NamedTuple):
     config: TrainConfig
 
 
-class Ensemble(NamedTuple):
+class EnsembleState(NamedTuple):
     members: list[Member]
     kept: list[PyTree]  # each member's parameters after its best epoch, or its last
-    merit: list[Float[np.ndarray, "2"]]  # their accuracy and log-likelihood on held-out words
+    score: list[Float[np.ndarray, "2"]]  # their accuracy and log-likelihood on held-out words
+
+    def part(self, members: slice) -> "EnsembleState":
+        """The state of some of the members."""
+        return EnsembleState._make(field[members] for field in self)
 
 
-def prepare(network: nn.Module, examples: Examples, config: TrainConfig) -> Course:
+def prepare(network: nn.Module, examples: Examples, config: TrainConfig) -> TrainingPlan:
+    """The plan for teaching `examples` to `network` with the settings of `config`."""
     source, target = np.asarray(examples.source_length), np.asarray(examples.target_length)
     bucket = length_buckets(np.maximum(source, target), _MOST_BUCKETS, _BUCKET_PRICE)
     widths = tuple(
         (int(source[bucket == b].max()), int(target[bucket == b].max())) for b in np.unique(bucket)
     )
     recipe = Recipe(network, config.optimizer, config.learning_rate, config.averaging, widths)
-    return Course(recipe, examples, bucket, config)
+    return TrainingPlan(recipe, examples, bucket, config)
 
 
-def start(course: Course) -> Ensemble:
-    keys = [_key(course.config.seed, member, 0) for member in range(course.config.ensemble)]
-    members = devices.spread(epoch.init, keys, course.recipe)
-    return Ensemble(members, [member.result for member in members], [np.full(2, -np.inf)] * len(members))
+def start(plan: TrainingPlan, size: int) -> EnsembleState:
+    """`size` untrained members for `plan`. Each is the same whatever the size, and stays so in training."""
+    keys = [_key(plan.config.seed, member, 0) for member in range(size)]
+    members = devices.spread(epoch.init, keys, plan.recipe)
+    return EnsembleState(members, [member.result for member in members], [np.full(2, -np.inf)] * len(members))
 
 
-def from_kept(ensemble: Ensemble) -> Ensemble:
+def from_kept(ensemble: EnsembleState) -> EnsembleState:
     """An ensemble that goes on learning from the parameters that `ensemble` kept."""
     pairs = zip(ensemble.members, ensemble.kept, strict=True)
     members = [member._replace(params=kept, average=member.average and kept) for member, kept in pairs]
@@ -64,72 +74,101 @@ def from_kept(ensemble: Ensemble) -> Ensemble:
 def train(
     checkpointer: Checkpointer,
     stage: str,
-    course: Course,
-    ensemble: Ensemble,
+    plan: TrainingPlan,
+    ensemble: EnsembleState,
     epochs: int,
     pools: Sequence[Rows],
     held_out: Sequence[Rows] = (),
-) -> Ensemble:
-    """Takes `ensemble` through `epochs`. Members take turns at `pools` to learn from, and at `held_out`."""
+) -> EnsembleState:
+    """Trains an ensemble, going on from its last checkpoint.
+
+    Args:
+        checkpointer: Keeps the loop's place, and is told of each epoch.
+        stage: The name of this loop's checkpoints.
+        plan: What `prepare` gave.
+        ensemble: The members before the first epoch.
+        epochs: The number to reach.
+        pools: Rows of the plan's examples to learn from. Member i takes pool i, counting round.
+        held_out: Likewise, rows to score each member on.
+
+    Returns:
+        The members after the last epoch.
+    """
+
+    def step(ensemble: EnsembleState, first: int = 0) -> tuple[EnsembleState, dict[str, float]]:
+        members, loss = _epoch(plan, ensemble.members, pools, first)
+        ensemble, metrics = _assess(plan, ensemble._replace(members=members), held_out, first)
+        return ensemble, {"loss": loss, **metrics}
+
     done = 0
     if checkpoint := checkpointer.restore(stage):
-        done, ensemble = checkpoint.step, _restored(ensemble, checkpoint.tree)
+        done, stored = checkpoint
+        behind = ensemble.part(slice(len(stored), None))
+        if behind.members:
+            log.info("Training %d more network(s) up to that step.", len(behind.members))
+            for _ in range(done):
+                behind, _ = step(behind, len(stored))
+        ensemble = EnsembleState._make(map(operator.add, _restored(ensemble, stored), behind))
     for number in range(done + 1, epochs + 1):
-        members, loss = _epoch(course, ensemble.members, pools)
-        ensemble, metrics = _assess(course, ensemble._replace(members=members), held_out)
-        checkpointer.report(stage, number, epochs, loss=loss, **metrics)
+        ensemble, metrics = step(ensemble)
+        checkpointer.report(stage, number, epochs, **metrics)
         by_member = [jax.tree.leaves(own) for own in zip(*ensemble, strict=True)]
         checkpointer.save(stage, number, by_member, last=number == epochs)
     return ensemble
 
 
-def _restored(like: Ensemble, by_member: list[list[np.ndarray]]) -> Ensemble:
+def _restored(like: EnsembleState, by_member: list[list[np.ndarray]]) -> EnsembleState:
     """The checkpoint may be another run's, with more members."""
     structure = jax.tree.structure(tuple(field[0] for field in like))
     members = [jax.tree.unflatten(structure, leaves) for leaves in by_member[: len(like.members)]]
-    return Ensemble(*map(list, zip(*members, strict=True)))
+    return EnsembleState(*map(list, zip(*members, strict=True)))
 
 
 def stacked(members: Sequence[PyTree]) -> PyTree:
+    """The parameters of `members` as one tree, with the members on axis 0."""
     return jax.tree.map(lambda *leaves: np.stack(leaves), *members)
 
 
 def epochs_for(config: TrainConfig, words: int, otherwise: int = 20) -> int:
+    """The epochs over so many `words` that `config` asks for, or `otherwise` if it names no number."""
     if config.updates:
         return math.ceil(config.updates / math.ceil(words / config.batch))
     return config.epochs or otherwise
 
 
-def _epoch(course: Course, members: list[Member], pools: Sequence[Rows]) -> tuple[list[Member], float]:
-    config, updates = course.config, int(members[0].updates)
-    schedule = _schedule(np.random.default_rng([config.seed, updates]), course, pools)
+def _epoch(
+    plan: TrainingPlan, members: list[Member], pools: Sequence[Rows], first: int
+) -> tuple[list[Member], float]:
+    """`first` is the place of the first of `members` in their ensemble."""
+    config, updates = plan.config, int(members[0].updates)
+    schedule = _schedule(np.random.default_rng([config.seed, updates]), plan, pools)
     items = []
-    for index, member in enumerate(members):
+    for index, member in enumerate(members, first):
         pool = pools[index % len(pools)]
         if config.shuffle:
             pool = np.random.default_rng([config.seed, updates, index + 1]).permutation(pool)
-        items.append((_key(config.seed, index, 1), member, _deal(course, schedule, pool)))
+        items.append((_key(config.seed, index, 1), member, _deal(plan, schedule, pool)))
     trained, losses = zip(
-        *devices.spread(epoch.train_epoch, items, schedule, course.examples, course.recipe), strict=True
+        *devices.spread(epoch.train_epoch, items, schedule, plan.examples, plan.recipe), strict=True
     )
     return list(trained), float(np.mean(losses))
 
 
-def _schedule(rng: np.random.Generator, course: Course, pools: Sequence[Rows]) -> Schedule:
+def _schedule(rng: np.random.Generator, plan: TrainingPlan, pools: Sequence[Rows]) -> Schedule:
     """Padded to the whole corpus's length, so that any pools run in the same compiled program."""
-    sizes = np.bincount(course.bucket)
-    needed = np.max([np.bincount(course.bucket[pool], minlength=len(sizes)) for pool in pools], axis=0)
-    buckets = np.repeat(np.arange(len(sizes)), -(-needed // course.config.batch))
-    order = rng.permutation(buckets) if course.config.shuffle else buckets
-    padding = (-(-sizes // course.config.batch)).sum() - len(order)
+    sizes = np.bincount(plan.bucket)
+    needed = np.max([np.bincount(plan.bucket[pool], minlength=len(sizes)) for pool in pools], axis=0)
+    buckets = np.repeat(np.arange(len(sizes)), -(-needed // plan.config.batch))
+    order = rng.permutation(buckets) if plan.config.shuffle else buckets
+    padding = (-(-sizes // plan.config.batch)).sum() - len(order)
     return Schedule(np.pad(order, (0, padding)).astype(np.int32), np.int32(len(order)))
 
 
-def _deal(course: Course, schedule: Schedule, pool: Rows) -> Int[np.ndarray, "steps batch"]:
-    rows = np.full((len(schedule.bucket), course.config.batch), -1, np.int32)
-    for bucket in range(len(course.recipe.widths)):
+def _deal(plan: TrainingPlan, schedule: Schedule, pool: Rows) -> Int[np.ndarray, "steps batch"]:
+    rows = np.full((len(schedule.bucket), plan.config.batch), -1, np.int32)
+    for bucket in range(len(plan.recipe.widths)):
         steps = np.flatnonzero(schedule.bucket[: schedule.steps] == bucket)
-        rows[steps] = _fill(pool[course.bucket[pool] == bucket], len(steps), course.config.batch)
+        rows[steps] = _fill(pool[plan.bucket[pool] == bucket], len(steps), plan.config.batch)
     return rows
 
 
@@ -142,22 +181,22 @@ def _fill(rows: Rows, steps: int, batch: int) -> Int[np.ndarray, "steps batch"]:
 
 
 def _assess(
-    course: Course, ensemble: Ensemble, held_out: Sequence[Rows]
-) -> tuple[Ensemble, dict[str, float]]:
+    plan: TrainingPlan, ensemble: EnsembleState, held_out: Sequence[Rows], first: int
+) -> tuple[EnsembleState, dict[str, float]]:
     results = [member.result for member in ensemble.members]
     if not held_out:
         return ensemble._replace(kept=results), {}
     steps = math.ceil(max(map(len, held_out)) / _ASSESSED_AT_ONCE)
     items = [
         (params, _fill(held_out[i % len(held_out)], steps, _ASSESSED_AT_ONCE))
-        for i, params in enumerate(results)
+        for i, params in enumerate(results, first)
     ]
-    merits = np.array(devices.spread(epoch.assess, items, course.examples, course.recipe), float)
-    kept, best = list(ensemble.kept), list(ensemble.merit)
-    for index, merit in enumerate(merits):
-        if not course.config.early_stopping or tuple(merit) > tuple(best[index]):
-            kept[index], best[index] = results[index], merit
-    return Ensemble(ensemble.members, kept, best), {"held_out_accuracy": float(merits[:, 0].mean())}
+    scores = np.array(devices.spread(epoch.assess, items, plan.examples, plan.recipe), float)
+    kept, best = list(ensemble.kept), list(ensemble.score)
+    for index, score in enumerate(scores):
+        if not plan.config.early_stopping or tuple(score) > tuple(best[index]):
+            kept[index], best[index] = results[index], score
+    return EnsembleState(ensemble.members, kept, best), {"held_out_accuracy": float(scores[:, 0].mean())}
 
 
 def _key(*entropy: int) -> epoch.KeyData:

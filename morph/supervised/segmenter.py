@@ -2,17 +2,21 @@
 
 import dataclasses
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from morph.checkpointer import Tree
 from morph.config.train import TrainConfig
 from morph.data.analysis import Analysis
+from morph.store import schema
+from morph.store.validation import check
 from morph.supervised import confidence, scorers
 from morph.supervised.candidates import Candidates, Proposer, Weights
 from morph.supervised.confidence import Calibration
-from morph.supervised.memory import Memory
+from morph.supervised.marks import Marks
 from morph.supervised.roles import Roles
+from morph.supervised.seen import SeenAnalyses
 
 _AT_ONCE = 4096  # words, which bounds the memory that their candidates take
 
@@ -23,8 +27,9 @@ class SupervisedSegmenter:
     proposer: Proposer
     weights: Weights  # of the proposer's components, then of the user's scorers
     calibration: Calibration
-    memory: Memory
+    seen: SeenAnalyses
     roles: Roles
+    marks: Marks
 
     @property
     def components(self) -> tuple[str, ...]:
@@ -52,25 +57,49 @@ class SupervisedSegmenter:
             return Analysis(word, candidates.morphs[row], sure[row], scores=parts)
 
         for word, start, end in zip(candidates.words, ends, ends[1:], strict=False):
-            rows = order[start:end][: None if word in self.memory.counts else nbest]
-            ranked = self.memory.recall(word, [analysis(word, row) for row in rows]) or [
+            rows = order[start:end][: None if word in self.seen.counts else nbest]
+            ranked = self.seen.recall(word, [analysis(word, row) for row in rows]) or [
                 Analysis(word, (word,), 0.0)
             ]
-            lists.append([a._replace(roles=self.roles.tag(a.morphs)) for a in ranked[:nbest]])
+            lists.append(
+                [
+                    a._replace(roles=self.roles.tag(a.morphs), marks=self.marks.between(a.morphs))
+                    for a in ranked[:nbest]
+                ]
+            )
         return lists
 
     def state(self) -> Tree:
-        parts = ("weights", "calibration", "memory", "roles")
-        return {"proposer": self.proposer.state()} | {part: getattr(self, part) for part in parts}
+        records = {name: getattr(self, name)._asdict() for name in ("calibration", "seen", "roles", "marks")}
+        return {"proposer": self.proposer.state(), "weights": self.weights, **records}
+
+    @staticmethod
+    def proposer_state(state: Tree, record: Any) -> Tree:
+        """Checks `state` against the schema, and returns its proposer's part, which must be a `record`."""
+        check(schema.Supervised, state, "segmenter")
+        check(record, state["proposer"], "segmenter.proposer")
+        return state["proposer"]
 
     @classmethod
     def from_state(cls, state: Tree, config: TrainConfig, proposer: Proposer) -> "SupervisedSegmenter":
-        calibration, memory = Calibration(*state["calibration"]), Memory(*state["memory"])
-        return cls(config, proposer, state["weights"], calibration, memory, Roles(*state["roles"]))
+        """The segmenter that was stored as `state`, around its restored `proposer`."""
+        calibration, seen = Calibration(**state["calibration"]), SeenAnalyses(**state["seen"])
+        return cls(
+            config,
+            proposer,
+            state["weights"],
+            calibration,
+            seen,
+            Roles(**state["roles"]),
+            Marks(**state["marks"]),
+        )
 
 
 def propose(
     proposer: Proposer, config: TrainConfig, words: Sequence[str], weights: Weights, beam: int
 ) -> Candidates:
-    """The proposer's candidates, scored by the user's scorers too."""
+    """What `proposer` finds for `words` under `weights`, with `beam` hypotheses.
+
+    Each scorer of `config` adds a component.
+    """
     return scorers.added(config.scorer, proposer.propose(words, weights[: len(proposer.components)], beam))

@@ -9,13 +9,13 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from morph.data import leipzig
 from morph.data.analysis import ROLES, Analysis
 from morph.data.words import identity
 from morph.errors import UserError
 from morph.formats import FORMATS, json_lines
 from morph.formats.config import ReadConfig
 from morph.formats.reading import read, read_analysed, read_words, word_blocks
-from morph.output import styles
 
 INPUTS = Path(__file__).with_name("inputs")
 SIX = [
@@ -206,7 +206,7 @@ def test_written_roles_read_back(scratch, analyses, roles):
     analyses = [a._replace(roles=tuple(next(roles) for _ in a.morphs)) for a in analyses]
     # Bare morphs are stems only in a file where most divided words bear marks.
     analyses += [Analysis("dogs", ("dog", "s"), roles=("stem", "suffix"))] * 7
-    for write in (lambda a: f"{a.word}\t{styles.leipzig(a)}", json_lines.written):
+    for write in (lambda a: f"{a.word}\t{leipzig.written(a)}", json_lines.written):
         scratch.write_text("\n".join(map(write, analyses)), "utf-8")
         assert list(read(scratch)) == analyses
 

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from morphoeval.boundary import bpr
 from morphoeval.common import AnalysisSet
 
+import morph
 from morph.data.analysis import Analysis
 from morph.errors import UserError
 from morph.metrics import evaluate, token_scores
@@ -160,3 +161,13 @@ def test_bootstrap_agrees_with_the_paired_t_test():
     assert (result.low, result.high) == pytest.approx(expected.confidence_interval(), abs=0.004)
     assert result.p == pytest.approx(expected.pvalue, abs=0.03)
     assert paired_bootstrap(first, first) == (0, 0, 0, 1)
+
+
+def test_sentences_are_scored_whole_as_in_the_shared_task(saved):
+    gold = "He walked , twice .\tHe walk @@ed , twi @@ce .\nDogs | cats\tDog @@s | cat @@s\n"
+    cut = "He walked , twice .\tHe wal @@k @@ed , twice .\nDogs | cats\tDog @@s cat @@s\n"
+    gold, cut = morph.read(saved(gold, "gold")), morph.read(saved(cut, "cut"))
+    # Of 7 and 6 gold pieces, a bar being two empty ones, 4 and 4 are among the 7 and 4 predicted.
+    found = morph.evaluate(gold, cut, metrics="morpheme")["morpheme"]
+    assert (found["precision"], found["recall"]) == pytest.approx((8 / 11, 8 / 13))
+    assert morph.evaluate(gold, list(gold), metrics="morpheme")["morpheme"]["f"] == 1

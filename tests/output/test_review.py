@@ -1,4 +1,5 @@
 import io
+import subprocess
 import sys
 from pathlib import Path
 
@@ -108,3 +109,28 @@ def test_a_pipe_which_can_be_read_only_once_gives_examples_too(morph_command, wo
     assert morph_command("segment", workdir, "--output=review.xlsx")[0] == 0
     _, *rows = openpyxl.load_workbook("review.xlsx").worksheets[0].values
     assert [row[6] for row in rows] == ["she walked home"] * 3
+
+
+def test_an_edit_to_the_analysis_is_read_back(sheet):
+    page = sheet("walked\nhome\n")
+    page["B2"] = "wal -ked"
+    page.parent.save("review.xlsx")
+    assert [a[:2] for a in morph.read("review.xlsx")] == [("walked", ("wal", "ked"))]
+
+
+@pytest.mark.parametrize("words", [3, 3000])  # the file fills the disk, or the sheet on its way there
+def test_a_full_disk_gets_one_line(tmp_path, words):
+    program = f"""
+import resource, signal, pathlib
+from morph import atomic, errors
+from morph.output import review
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
+try:
+    with atomic.whole_file(pathlib.Path("a.xlsx")) as file:
+        review.write_workbook([review.Row("a", "a", 0.5, 1, "", "")] * {words}, file)
+except (OSError, errors.UserError):
+    print("refused")
+"""
+    done = subprocess.run([sys.executable, "-Bc", program], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.stdout, done.stderr, list(tmp_path.iterdir())) == ("refused\n", "", [])

@@ -1,3 +1,4 @@
+import csv
 import gzip
 import io
 import json
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import morph
+from morph.data import files
 
 
 @pytest.fixture
@@ -136,3 +138,37 @@ def test_running_text_keeps_its_byte_order_mark(segment, encoding):
     Path("text.txt").write_bytes("Walked\r\n".encode(encoding))
     assert segment("--text", "--input=text.txt") == "\ufeffWalk@@ ed\r\n"
     assert json.loads(segment("--text", "--input=text.txt", "--style=jsonl"))["words"][0]["start"] == 0
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv", "out.CSV.gz"])
+@pytest.mark.parametrize("flags", [[], ["--style=leipzig", "--confidence"]])
+def test_a_table_is_text_to_a_spreadsheet_and_reads_back(segment, name, flags):
+    words = ["-ness", "=ka", "walked", "@home", "+1", "'=ka", "'ola", '"=1+1"', "a,b", "a;=b", "word"]
+    segment(f"--output={name}", *flags, typed="\n".join(words))
+    lines = files.lines(name)
+    rows = csv.reader(lines) if "csv" in name.lower() else csv.reader(lines, delimiter="\t")
+    assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row)
+    assert [(a.word, "".join(a.morphs)) for a in morph.read(name)] == [(word, word) for word in words]
+
+
+def test_a_text_gives_a_table_of_its_words(segment):
+    segment("--text", "--output=out.csv", typed="She walked, slowly.\n")
+    assert [a.morphs for a in morph.read("out.csv")] == [("She",), ("walk", "ed"), ("slow", "ly")]
+
+
+@pytest.mark.parametrize("name", ["x.eaf", "x.flextext", "x.conllu", "x.html", "x.xlsx.gz"])
+def test_an_ending_that_cannot_be_written_is_refused(segment, name):
+    assert ".tsv, .csv, .jsonl, .xlsx" in segment(f"--output={name}", status=2)
+    assert not Path(name).exists()
+
+
+@pytest.mark.parametrize(
+    "text", ["\\tx walked\n\\mb walk-ed\n", '<?xml version="1.0"?><document/>', "1\twalked" + "\t_" * 8]
+)
+def test_an_interlinear_file_is_no_running_text(segment, text):
+    assert "--text would damage" in segment("--text", typed=text, status=2)
+    assert segment("--text", "--format=text", "--marker=", typed=text) == text
+
+
+def test_markers_in_a_list_pass_through(segment):
+    assert segment(typed="<unkinds>\n[UNKINDS]\n") == "<unkinds>\t<unkinds>\n[UNKINDS]\t[UNKINDS]\n"

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import morph
 from morph.config.segment import SegmentConfig
 from morph.errors import UserError
 from morph.output.memo import Memo
@@ -113,3 +114,12 @@ def test_a_full_memory_forgets_and_stays_right():
 def test_decomposed_syllables_are_still_known_letters(make_model):
     typed = unicodedata.normalize("NFD", "한국어")
     assert [span.word for span in word_finder(make_model(words=["한국어"]))(typed)] == [typed]
+
+
+def test_each_training_word_is_one_token_of_a_text(make_model):
+    words = list(morph.read(INPUTS / "text/odd-letters.tsv").words)
+    model = make_model(words=words)
+    typed = (INPUTS / "text/odd-letters.txt").read_text("utf-8")
+    assert segmented(model, typed, marker="¦").replace("¦", "") == typed
+    assert model.segmenter.asked == [[*words, "it", "cost", "at"]]
+    assert morph.tokenizer(model, 300).runs(" ka:ti,") == [" ka:ti", ","]

@@ -13,21 +13,25 @@ from morph.adaptor.sampler.readout import EVIDENCE
 
 
 class Marginals(NamedTuple):
-    evidence: Float[Array, "positions lanes evidence"]  # all but what lies inside the arcs of opaque nodes
+    evidence: Float[Array, "positions batch evidence"]  # all but what lies inside the arcs of opaque nodes
     arcs: Float[Array, "spans opaque"]  # in the order of `block.spans.ids`
 
 
 class _Flow(NamedTuple):
-    arriving: Float[Array, "positions lanes nodes"]  # by the arcs that end there
-    arrived: Float[Array, "lanes nodes"]  # its row for this position; read in the step, XLA would copy it all
-    under_way: Float[Array, "lanes nodes"]  # in the arcs over this position
+    arriving: Float[Array, "positions batch nodes"]  # by the arcs that end there
+    arrived: Float[Array, "batch nodes"]  # its row for this position; read in the step, XLA would copy it all
+    under_way: Float[Array, "batch nodes"]  # in the arcs over this position
     found: Marginals
 
 
 def marginals(
     automaton: Automaton, weights: Weights, block: Block, chart: Chart, opaque: Int[Array, "opaque"]
 ) -> Marginals:
-    """`opaque` are the nodes whose cuts and roles only the labels of their tables know."""
+    """The posterior of a cut and of each role, at each letter of the words in `block`.
+
+    `chart` holds their inside probabilities under `automaton` and `weights`. `opaque` are the nodes that emit
+    several morphs at once; for those, the posterior of each arc is given instead.
+    """
     edges, hides = edge_weights(automaton, weights, block)[0], jnp.asarray(automaton.hides_cuts)
     cutting = take(automaton.cuts, take(automaton.between, block.kind)) | (hides | hides[:, None])[..., None]
     transitions, cutting_transitions = edges.sum(-1), (edges * cutting).sum(-1)

@@ -9,16 +9,19 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from morph.adaptor.grammar.automaton import Automaton
-from morph.adaptor.inference.coincidence import doubted
 from morph.adaptor.inference.decisions import decide
-from morph.adaptor.inference.learned import Learned
+from morph.adaptor.inference.learned import LearnedGrammar
 from morph.adaptor.inference.parsing import Parser
+from morph.adaptor.inference.short_words import discount_short_words
 from morph.adaptor.padding import ranges
 from morph.adaptor.sampler.readout import EVIDENCE
 from morph.adaptor.sampler.spans import Text, Trie, with_edges
 from morph.checkpointer import Tree
+from morph.config.induce import InduceConfig
 from morph.data.alphabet import Alphabet, letters
 from morph.data.analysis import Analysis
+from morph.store import schema
+from morph.store.validation import check
 
 _AT_ONCE = 2**13  # words; it bounds the memory that their charts' results take
 
@@ -31,9 +34,9 @@ class AdaptorSegmenter:
     threshold: float  # a cut is made where its probability is above this
     alphabet: Alphabet
     trie: Trie
-    members: Sequence[Learned]
+    members: Sequence[LearnedGrammar]
     stem_weight: float = 1.0  # of a vote for a second stem, against one for an affix
-    surprisal: Float[np.ndarray, "symbols"] | None = None  # with it, cuts in short words are doubted
+    surprisal: Float[np.ndarray, "symbols"] | None = None  # with it, cuts in short words are discounted
 
     @functools.cached_property
     def _starts(self) -> dict[str, int]:
@@ -43,6 +46,10 @@ class AdaptorSegmenter:
     def _parser(self) -> Parser:
         return Parser(self.trie, self.members)
 
+    def looks_up(self, word: str) -> bool:
+        """Whether `word` was a training word, and so needs no parser."""
+        return word in self._starts
+
     def analyse(self, words: Sequence[str], nbest: int, beam: int | None = None) -> list[list[Analysis]]:
         """Nothing is searched for, so `beam` has no effect."""
         found: dict[str, list[Analysis]] = {}
@@ -50,11 +57,15 @@ class AdaptorSegmenter:
         seen = [word for word in words if word in self._starts]
         chunks = [group[i : i + _AT_ONCE] for group in (seen, new) for i in range(0, len(group), _AT_ONCE)]
         with ThreadPoolExecutor(1) as ahead:  # the device parses a chunk while the last is decided
-            for some, (spellings, evidence) in zip(chunks, ahead.map(self._weighed, chunks), strict=True):
+            for some, (spellings, evidence) in zip(
+                chunks, ahead.map(self._with_evidence, chunks), strict=True
+            ):
                 found.update(zip(some, decide(spellings, evidence, self.threshold, nbest), strict=True))
         return [found[word] for word in words]
 
-    def _weighed(self, words: list[str]) -> tuple[list[list[str]], Float[np.ndarray, "evidence letters"]]:
+    def _with_evidence(
+        self, words: list[str]
+    ) -> tuple[list[list[str]], Float[np.ndarray, "evidence letters"]]:
         """The words are all new, or all seen."""
         spellings = [letters(word) for word in words]
         text = Text.of(with_edges(spellings), self.alphabet)
@@ -65,7 +76,7 @@ class AdaptorSegmenter:
         evidence = source[:, ranges(start, text.length - 2)].astype(np.float32)
         evidence[EVIDENCE.index("stem")] *= self.stem_weight
         if self.surprisal is not None:
-            evidence[0] = doubted(evidence[0], text, self.surprisal)
+            evidence[0] = discount_short_words(evidence[0], text, self.surprisal)
         return spellings, evidence
 
     def state(self) -> Tree:
@@ -75,17 +86,21 @@ class AdaptorSegmenter:
             "evidence": self.evidence,
             "threshold": self.threshold,
             "alphabet": self.alphabet.symbols,
-            "trie": self.trie,
-            "members": list(self.members),
+            "trie": self.trie._asdict(),
+            "members": [each._asdict() | {"automaton": each.automaton._asdict()} for each in self.members],
             "stem_weight": self.stem_weight,
             "surprisal": self.surprisal,
         }
 
 
-def restore(state: Tree) -> AdaptorSegmenter:
+def restore(state: Tree, config: InduceConfig) -> AdaptorSegmenter:
+    """The model that was stored as `state`, which holds all that it needs of `config`."""
+    check(schema.Adaptor, state, "segmenter")
     rebuilt = {
         "alphabet": Alphabet(tuple(state["alphabet"])),
-        "trie": Trie(*state["trie"]),
-        "members": [Learned(Automaton(*automaton), *rest) for automaton, *rest in state["members"]],
+        "trie": Trie(**state["trie"]),
+        "members": [
+            LearnedGrammar(**m | {"automaton": Automaton(**m["automaton"])}) for m in state["members"]
+        ],
     }
     return AdaptorSegmenter(**state | rebuilt)

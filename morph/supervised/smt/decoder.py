@@ -22,17 +22,19 @@ COMPONENTS = ("lm", "length", *SCORES, "phrases")
 _BY_PHRASE = len(SCORES) + 1
 
 
-class Tables(NamedTuple):
+class TranslationModel(NamedTuple):
     options: Int[AnyArray, "letters options"]  # each letter's links, or MISSING; option END is always that
     tokens: Int[AnyArray, "links+1 written"]  # what a link writes, padded with MISSING
     phrases: trie.Trie  # over links
     scores: Float[AnyArray, "phrases+1 5"]  # SCORES, and a one that counts the phrase
-    lm: lookup.Tables
+    lm: lookup.BackoffTables
 
 
 @jax.tree_util.register_static
 @dataclass(frozen=True)
-class Search:
+class PhraseSearch:
+    """The static arguments of `decode`."""
+
     width: int = 12
 
 
@@ -45,11 +47,21 @@ class _Path(NamedTuple):
 
 def decode(
     words: tuple[Int[Array, "words source"], Int[Array, "words"]],
-    tables: Tables,
+    tables: TranslationModel,
     weights: Float[Array, "7"],
-    search: Search,
+    search: PhraseSearch,
 ) -> NBest:
-    """The best options for the letters of padded sources. Components: the total, then COMPONENTS."""
+    """Finds the best analyses of a batch of words by cSMT.
+
+    Args:
+        words: Their padded sources, and the length of each.
+        tables: The phrase table and the language model.
+        weights: One for each of COMPONENTS.
+        search: The beam's width.
+
+    Returns:
+        An n-best list of each word's options, stacked on axis 0. Its components are the total and COMPONENTS.
+    """
 
     def one(source: Int[Array, "source"], length: Int[Array, ""]) -> NBest:
         extend = functools.partial(_extend, tables, weights, source, length)
@@ -74,7 +86,7 @@ def decode(
 
 
 def _extend(
-    tables: Tables,
+    tables: TranslationModel,
     weights: Float[Array, "7"],
     source: Int[Array, "source"],
     length: Int[Array, ""],
@@ -92,8 +104,8 @@ def _extend(
         log_prob += jnp.where(token == MISSING, 0, token_log_prob)
     phrases = trie.child(tables.phrases, path.open, link)
     totals = path.before + jnp.asarray(tables.scores)[phrases]
-    merit = jnp.where(phrases == MISSING, -jnp.inf, (totals * weights[-_BY_PHRASE:]).sum(axis=1))
-    best = jnp.where(ended, path.before[0], totals[merit.argmax()])
+    score = jnp.where(phrases == MISSING, -jnp.inf, (totals * weights[-_BY_PHRASE:]).sum(axis=1))
+    best = jnp.where(ended, path.before[0], totals[score.argmax()])
     extended = _Path(
         path.place + 1, context, jnp.append(ROOT, phrases[:-1]), jnp.vstack([best, path.before[:-1]])
     )

@@ -9,10 +9,12 @@ import numpy as np
 from morph.checkpointer import Tree
 from morph.config.train import TrainConfig
 from morph.ngram import lookup, trie
+from morph.store import schema
 from morph.supervised.candidates import Candidates, Weights, best_faithful, search
-from morph.supervised.lessons import Morphs
 from morph.supervised.script import BOUNDARY_ID, Script
+from morph.supervised.segmenter import SupervisedSegmenter
 from morph.supervised.smt import decoder
+from morph.supervised.training_data import Morphs
 
 ANY = "\0"  # stands for a letter that no training word has, and is linked to itself
 
@@ -21,14 +23,14 @@ ANY = "\0"  # stands for a letter that no training word has, and is linked to it
 class Translator:
     script: Script
     written: Sequence[Sequence[str]]  # by letter and option
-    tables: decoder.Tables
+    tables: decoder.TranslationModel
 
     components = decoder.COMPONENTS
 
     def propose(self, words: Sequence[str], weights: Weights, beam: int) -> Candidates:
         sources = [[BOUNDARY_ID, *self.script.encode(word)] for word in words]
         lists: list[dict] = [{}] * len(words)
-        shared = self.tables, weights.astype(np.float32), decoder.Search(beam)
+        shared = self.tables, weights.astype(np.float32), decoder.PhraseSearch(beam)
         for index, found in search(decoder.decode, sources, beam, *shared):
             write = functools.partial(self._write, sources[index], ["", *self.script.letters(words[index])])
             lists[index] = best_faithful(self.script, words[index], [(write(o), s[1:]) for o, s in found])
@@ -41,10 +43,26 @@ class Translator:
         )
 
     def state(self) -> Tree:
-        return {"script": dataclasses.asdict(self.script), "written": self.written, "tables": self.tables}
+        tables = self.tables
+        return {
+            "script": dataclasses.asdict(self.script),
+            "written": self.written,
+            "options": tables.options,
+            "tokens": tables.tokens,
+            "phrase_edges": tables.phrases.edges,
+            "phrase_scores": tables.scores,
+            "lm_edges": tables.lm.ngrams.edges,
+            "lm_log_prob": tables.lm.log_prob,
+            "lm_log_backoff": tables.lm.log_backoff,
+            "lm_start": tables.lm.start,
+        }
 
 
-def restore(state: Tree, config: TrainConfig) -> Translator:
-    options, tokens, [edges], scores, ([ngrams], *lm) = state["tables"]
-    tables = decoder.Tables(options, tokens, trie.Trie(edges), scores, lookup.Tables(trie.Trie(ngrams), *lm))
-    return Translator(Script(**state["script"]), state["written"], tables)
+def restore(state: Tree, config: TrainConfig) -> SupervisedSegmenter:
+    """The cSMT that was trained with `config` and stored as `state`."""
+    own = SupervisedSegmenter.proposer_state(state, schema.Smt)
+    phrases, ngrams = trie.Trie(own["phrase_edges"]), trie.Trie(own["lm_edges"])
+    lm = lookup.BackoffTables(ngrams, own["lm_log_prob"], own["lm_log_backoff"], own["lm_start"])
+    tables = decoder.TranslationModel(own["options"], own["tokens"], phrases, own["phrase_scores"], lm)
+    translator = Translator(Script(**own["script"]), own["written"], tables)
+    return SupervisedSegmenter.from_state(state, config, translator)

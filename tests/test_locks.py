@@ -6,7 +6,7 @@ import socket
 import filelock
 import pytest
 
-from morph.grid import locks
+from morph import locks
 
 fcntl = pytest.importorskip("fcntl")
 
