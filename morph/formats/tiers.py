@@ -85,8 +85,15 @@ def read(
             line = line._replace(text=f"{text} {line.text}")
         sentences.append(Sentence(line.text, tokens, line.translation, line.id, line.speaker))
         if scored_whole and line.morphs:
-            yield Row(Analysis(line.text, tuple(line.morphs.replace(notation.divider, " ").split())))
+            yield Row(Analysis(line.text, _as_scored(line.morphs, notation.divider)))
     yield from checked(sentences, file, flag, uncertain)
+
+
+def _as_scored(cell: str, divider: str) -> tuple[str, ...]:
+    """The task's scorer divides at each space, so two together have an empty morph between them."""
+    if divider == "@@":
+        return tuple(cell.replace(" @@", " ").replace("@@ ", " ").split(" "))
+    return tuple(cell.replace(divider, " ").split())
 
 
 def checked(sentences: Sequence[Sentence], file: File, flag: str, uncertain: int = 0) -> Sequence[Sentence]:

@@ -92,9 +92,10 @@ def _read_as(layout: Layout, rows: Rows, sample: Sequence[Row], file: File, gaps
 def _padded(rows: Rows, texts: Sequence[int], file: File, others: Iterable[int] = ()) -> Rows:
     """Each row, long enough for the columns of `texts`, whose last is of analyses, and for the `others`."""
     width = max([*texts, *others]) + 1
+    errors = frozenset() if file.need == "predictions" else _FORMULA_ERRORS  # those are scored as they are
     for line, row in rows:
         row = row if len(row) >= width else [*row, *[""] * (width - len(row))]
-        if not _FORMULA_ERRORS.isdisjoint(row) and any(row[index] in _FORMULA_ERRORS for index in texts):
+        if not errors.isdisjoint(row) and any(row[index] in errors for index in texts):
             raise UserError(
                 f"{file.name}:{line}: a spreadsheet took a cell for a formula; retype it as text."
             )
