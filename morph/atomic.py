@@ -50,9 +50,9 @@ def whole_folder(path: Path) -> Iterator[Path]:
         yield partial
 
 
-def remove_partials(folder: Path) -> None:
-    """Removes what killed writers left in `folder` or below it. No other writer may be at work there."""
-    for partial in list(folder.rglob(".*.partial")):
+def remove_partials(folder: Path, name: str = "*") -> None:
+    """Removes what killed writers of `name` left in `folder`. No such writer may still be at work."""
+    for partial in list(folder.glob(f".{name}.*.partial")):
         _remove(partial)
 
 

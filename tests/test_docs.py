@@ -35,6 +35,7 @@ def test_links_lead_somewhere(page):
 
 def test_every_flag_in_a_command_of_the_docs_exists(morph_command):
     text = "\n".join(page.read_text("utf-8") for page in PAGES)
+    text = re.sub(r"--model=mine:.*", "", text)  # a user's method has flags of its own
     for verb in cli.VERBS:
         known = set(re.findall(r"^  --(?:\[no\])?(\w+)", morph_command(verb, "--help")[1], re.MULTILINE))
         commands = " ".join(re.findall(rf"morph {verb} ([^\n`|]*)", text))

@@ -3,8 +3,6 @@
 import math
 from collections.abc import Sequence
 
-import jax
-
 from morph import plugins
 from morph.data.analysis import Analysis
 from morph.errors import UserError
@@ -68,6 +66,8 @@ def _hold(model: Model, probes: Sequence[Probe], beam: int | None) -> bool:
 
 
 def _probe(analyses: Sequence[Analysis]) -> Probe:
+    import jax  # here, since a tokenizer imports this module and must not start JAX
+
     numbers = [x for a in analyses for x in (a.confidence or 0, *(a.scores or {}).values(), *a.boundaries)]
     tolerance = 0.01 if jax.default_backend() == "cpu" else 0.1  # accelerators multiply with fewer bits
     best = analyses[0]

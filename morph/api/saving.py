@@ -97,7 +97,7 @@ def _finished(workdir: Path, config: Config, data_hash: str) -> Model | None:
 
 
 def _without_folders(settings: Mapping[str, Any], config: Config) -> dict[str, Any]:
-    """A model is given to others, who have no business with its maker's folders."""
+    """`settings` with each path cut down to its file's name, since a model is given to others."""
     paths = [name for name, about in describe(config).items() if about.path and settings.get(name)]
     folders = {name: os.path.split(settings[name]) for name in paths}
     return {**settings, **{name: f"file:{file}" for name, (folder, file) in folders.items() if folder}}

@@ -141,6 +141,9 @@ def _points(grid: Grid, verb: Verb) -> Iterator[tuple[Values, Values, Verb, dict
 
 def _check_names(grid: Grid, verb: Verb, evaluate: Verb) -> None:
     """A name must be a flag that some cell uses, a placeholder, or a label for the values zipped with it."""
+    for name in grid.flags.keys() & verb.flags.keys() - verb.lists:
+        if isinstance(grid.flags[name], list):
+            raise UserError(f"{grid.source}: {name} takes one value; a list of them belongs under [grid].")
     known, idle = dict.fromkeys([*verb.flags, *evaluate.flags, *grid.placeholders]), dict[str, str]()
     used = {*evaluate.flags, *grid.placeholders, *LABELS}
     # A flag for the cells that --only or --small left out is no mistake.
@@ -156,9 +159,6 @@ def _check_names(grid: Grid, verb: Verb, evaluate: Verb) -> None:
         check_names(names, [*known, *labels], f"{grid.source}", f"a flag that a {grid.verb} grid can set")
     for name in sorted(idle.keys() - used):
         raise UserError(f"{grid.source}: no cell uses {name}. {idle[name]}")
-    for name in grid.flags.keys() & verb.flags.keys() - verb.lists:
-        if isinstance(grid.flags[name], list):
-            raise UserError(f"{grid.source}: {name} takes one value; a list of them belongs under [grid].")
     check_names(grid.evaluate, evaluate.flags, f"{grid.source}", "a flag that [evaluate] can set")
 
 

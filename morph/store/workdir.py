@@ -70,12 +70,14 @@ class Workdir(ReadOnlyCheckpointer):
         for folder in checkpoints.numbered(parent):
             if int(folder.name) >= step:  # passed over as damaged
                 shutil.rmtree(folder)
+        remove_partials(parent)
         checkpoints.write(parent / str(step), tree)
         for folder in checkpoints.numbered(parent)[:-_KEPT]:
             shutil.rmtree(folder)
         self._next_save = start + min(60, (time.monotonic() - start) / _SAVING_SHARE)
 
     def save_model(self, model: schema.ModelFile) -> None:
+        remove_partials(self.path, MODEL)
         model_file.write(self.path / MODEL, model, overwrite=True)
         format1.remove_model(self.path)
 
@@ -117,7 +119,6 @@ def open_workdir(path: Path, config: Config, data_hash: str) -> Iterator[ReadOnl
         if (path / "run.json").exists():
             runs.check_same_run(path, config, data_hash)
         runs.write_run(path, config, data_hash, devices.describe())
-        remove_partials(path)
         yield workdir
 
 

@@ -20,7 +20,7 @@ def test_a_killed_run_resumes_to_the_model_of_an_unbroken_one(tiny, tmp_path, st
     status, _, err = morph_command("segment", f"--workdir={tmp_path}")
     assert (status, "has not finished" in err) == (2, True)
     status, _, err = morph_command(*arguments)
-    assert (status, "resuming network from step" in err, "too few to calibrate" in err) == (0, True, True)
+    assert (status, "resuming network from step" in err) == (0, True)
     assert lists(tmp_path, tiny) == expected
     assert "already finished" in morph_command(*arguments)[2]
 
@@ -35,7 +35,7 @@ def test_the_first_of_two_members_is_the_ensemble_of_one(tiny, tmp_path, morph_c
     flags, lender = tiny.flags("ced", ensemble=1), f"--network_from={tiny.workdir('ced_lm')}"
     assert morph_command("train", *flags, f"--workdir={tmp_path / 'own'}")[0] == 0
     status, _, err = morph_command("train", *flags, lender, f"--workdir={tmp_path / 'borrowed'}")
-    assert (status, "loss" in err) == (0, False)
+    assert (status, "loss" in err, "too few to calibrate" in err) == (0, False, True)
     assert lists(tmp_path / "borrowed", tiny) == lists(tmp_path / "own", tiny)
 
 

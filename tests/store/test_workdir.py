@@ -97,9 +97,9 @@ def test_a_newer_format_asks_for_an_upgrade(two_steps):
 
 def test_what_a_killed_writer_left_is_cleared_away(two_steps):
     (two_steps / "checkpoints/stage/.3.0a0a.partial/arrays").mkdir(parents=True)
-    (two_steps / ".model.safetensors.0a0a.partial").touch()
-    with run(two_steps):
-        assert list(two_steps.rglob("*.partial")) == []
+    with run(two_steps) as checkpointer:
+        checkpointer.save("stage", 3, {}, last=True)
+    assert list(two_steps.rglob("*.partial")) == []
 
 
 def edits(record):
