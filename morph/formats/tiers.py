@@ -84,7 +84,7 @@ def read(
             tokens = [*earlier, *(t._replace(start=t.start + len(text) + 1) for t in tokens)]
             line = line._replace(text=f"{text} {line.text}")
         sentences.append(Sentence(line.text, tokens, line.translation, line.id, line.speaker))
-        if scored_whole and line.morphs:
+        if scored_whole and (line.morphs or (line.text and file.need == "predictions")):
             yield Row(Analysis(line.text, _as_scored(line.morphs, notation.divider)))
     yield from checked(sentences, file, flag, uncertain)
 
