@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from morph.api.flax_networks import codec as codec
     from morph.api.flax_networks import networks as networks
     from morph.api.flax_networks import with_params as with_params
+    from morph.api.glossing import gloss as gloss
     from morph.api.inducing import induce as induce
     from morph.api.saving import load as load
     from morph.api.saving import save as save
@@ -44,6 +45,7 @@ _HOMES = {
     "UserError": "errors",
     "codec": "api.flax_networks",
     "evaluate": "metrics",
+    "gloss": "api.glossing",
     "induce": "api.inducing",
     "load": "api.saving",
     "nbest": "api.segmenting",

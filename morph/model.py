@@ -3,13 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from morph.checkpointer import Tree
 from morph.config.induce import InduceConfig
 from morph.config.train import TrainConfig
 from morph.data.analysis import Analysis
 from morph.data.orthography import Orthography
+
+if TYPE_CHECKING:
+    from morph.context.choosing import Context
 
 Config = TrainConfig | InduceConfig
 
@@ -33,6 +36,8 @@ class Learned(NamedTuple):
     segmenter: Segmenter
     scores: Mapping[str, float] = {}  # such as accuracy on held-out words, or the log-probability
     selected: Mapping[str, str] = {}  # settings that the run chose for itself
+    # For training words, the confidence of each analysis that was proposed while the word was held out.
+    held_out: Mapping[str, Mapping[tuple[str, ...], float]] = {}
 
 
 class Morpheme(NamedTuple):
@@ -53,6 +58,7 @@ class Model:
     morphemes: Sequence[Morpheme] = field(repr=False)  # of the training words, most frequent first
     scores: Mapping[str, float]  # as in `Learned`
     selected: Mapping[str, str] = field(default_factory=dict)
+    context: "Context | None" = field(default=None, repr=False)  # if it learned from sentences or glosses
     # The probes of its file that have yet to be checked. A changed copy has none, as they are not its own.
     unchecked: list[Any] = field(default_factory=list, init=False, repr=False, compare=False)
 

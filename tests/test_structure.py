@@ -13,6 +13,7 @@ LAYERS = [
     "__main__ cli grid",
     "tokenizing output",
     "api",
+    "context",
     "supervised adaptor store",
     "model search ngram metrics devices",
     "formats",

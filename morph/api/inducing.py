@@ -53,7 +53,9 @@ def induce(
         log.info("Sampling %d distinct words.", len(types))
         learned = config.method.learn(InductionData(types, seeds, held), config, checkpointer)
         morphemes = inventory(best for [best] in learned.segmenter.analyse(types, 1, None))
-        return Model(config, data_hash, orthography, morphemes=morphemes, **learned._asdict())
+        return Model(
+            config, data_hash, orthography, learned.segmenter, morphemes, learned.scores, learned.selected
+        )
 
     return fit(config, data_hash, workdir, learn)
 

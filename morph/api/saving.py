@@ -5,7 +5,7 @@ import logging
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -20,6 +20,9 @@ from morph.errors import UserError
 from morph.model import Config, Model, Morpheme
 from morph.store import model_file, runs, schema
 from morph.store.validation import SchemaError
+
+if TYPE_CHECKING:
+    from morph.context.choosing import Context
 
 _CONFIGS = {"train": TrainConfig, "induce": InduceConfig}
 
@@ -63,15 +66,21 @@ def load(path: str | Path, *, trust: Iterable[str] = ()) -> Model:
 
 
 def fit(
-    config: Config, data_hash: str, workdir: str | Path | None, learn: Callable[[Checkpointer], Model]
+    config: Config,
+    data_hash: str,
+    workdir: str | Path | None,
+    learn: Callable[[Checkpointer], Model],
+    texts_hash: str = "",
 ) -> Model:
     """Returns what `learn` gives, for `config` on the data with `data_hash`.
 
-    Given a `workdir`, the run resumes there and its model is saved there, unless it is there already.
+    Given a `workdir`, the run resumes there and its model is saved there, unless it is there already. If
+    only the sentences and glosses (`texts_hash`) have changed, it goes on from its finished networks.
     """
     if workdir is None:
         return learn(Checkpointer())
-    if model := _finished(Path(workdir), config, data_hash):
+    model = _finished(Path(workdir), config, data_hash)
+    if model and (model.context.data_hash if model.context else "") == texts_hash:
         log.info("%s: this run is already finished.", workdir)
         return model
     with store.open_workdir(Path(workdir), config, data_hash) as checkpointer:
@@ -115,6 +124,7 @@ def _to_stored(model: Model) -> schema.ModelFile:
         "selected": _without_folders(model.selected, model.config),
         "probes": probes.record(model),
         "segmenter": model.segmenter.state(),
+        "context": model.context and model.context.state(),
     }
     return stored
 
@@ -135,10 +145,25 @@ def _from_stored(stored: schema.ModelFile, path: Path, trust: Collection[str]) -
     )
     orthography = Orthography.from_json(stored["orthography"])
     model = Model(
-        config, stored["data_hash"], orthography, segmenter, morphemes, stored["scores"], stored["selected"]
+        config,
+        stored["data_hash"],
+        orthography,
+        segmenter,
+        morphemes,
+        stored["scores"],
+        stored["selected"],
+        _context(stored),
     )
     model.unchecked.extend(stored["probes"])
     return model
+
+
+def _context(stored: schema.ModelFile) -> "Context | None":
+    if not stored["context"]:
+        return None
+    from morph.context.choosing import Context
+
+    return Context.from_state(stored["context"])
 
 
 def _config(stored: schema.ModelFile, path: Path, trust: Collection[str]) -> Config:

@@ -2,11 +2,12 @@
 
 import dataclasses
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from morph import methods, store
 from morph.api.saving import fit
+from morph.api.texts import Texts
 from morph.checkpointer import Checkpoint, Checkpointer, Tree
 from morph.config.train import TrainConfig
 from morph.data.analysis import Analysis, Corpus, Words, as_corpus
@@ -66,9 +67,43 @@ def train(
         )
         if not isinstance(learned, Learned):
             raise UserError(f"--model={config.model}: learn must return morph.Learned(segmenter).")
-        return Model(config, data_hash, orthography, morphemes=inventory(plain.train), **learned._asdict())
+        context, expected = texts.learn(learned.held_out, config.seed) if texts else (None, {})
+        scores = {**learned.scores, **expected}
+        _report(scores)
+        return Model(
+            config,
+            data_hash,
+            orthography,
+            learned.segmenter,
+            inventory(plain.train),
+            scores,
+            learned.selected,
+            context,
+        )
 
-    return fit(config, data_hash, workdir, learn)
+    texts = Texts.of(corpus, orthography)
+    return fit(config, data_hash, workdir, learn, texts.data_hash if texts else "")
+
+
+def _report(scores: Mapping[str, float]) -> None:
+    """Accuracy on a list's held-out words would flatter a text's new ones, which are rarer."""
+    shown = {name.removeprefix("expected_"): f"{value:.1%}" for name, value in scores.items()}
+    if "token_accuracy" in shown:
+        text = "Of the next text, expect {token_accuracy} of the tokens to be segmented right, and "
+        text += (
+            "{new_word_accuracy} of its new words; looking words up gets {look_up_accuracy} of the tokens."
+        )
+        log.info("%s", text.format_map(shown))
+    elif "held_out_accuracy" in shown:
+        log.info(
+            "Accuracy on %d held-out word(s): %s.",
+            scores.get("held_out_words", 0),
+            shown["held_out_accuracy"],
+        )
+    if "gloss_accuracy" in shown:
+        text = "Expect {gloss_accuracy} to be segmented and glossed right, and "
+        text += "{gloss_accuracy_given_morphs} to be glossed right if their morphs are given."
+        log.info("%s", text.format_map(shown))
 
 
 def _rows(analyses: Sequence[Analysis]) -> list[tuple]:

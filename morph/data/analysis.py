@@ -3,7 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from morph.data.document import Sentence
 
 ROLES = ("stem", "prefix", "suffix", "proclitic", "enclitic", "infix", "reduplicant")
 
@@ -39,6 +42,7 @@ class Corpus(Sequence[Analysis]):
     source: str = "the data"  # its name in messages
     format: str = ""
     sentences: Sequence[Analysis] = ()  # of a table of sentences, each row whole, with its punctuation
+    texts: Sequence["Sentence"] = ()  # the sentences that have analyses, as they were written
     casefolded: bool = False  # whether its words have lost their ß and ς, as wordfreq's have
 
     @property

@@ -16,6 +16,7 @@ class Token(NamedTuple):
     tag: str = ""  # its part of speech
     guess: Analysis | None = None  # what a program proposed and nobody has approved
     role: str = ""  # of a lexicon's entry, which may be an affix
+    locked: bool = False
 
 
 class Sentence(NamedTuple):

@@ -58,6 +58,7 @@ def collect(reading: Reading, name: str) -> Collected:
     listed: dict[str, int] = {}
     chunks: Counter[str] = Counter()  # of running text and phrases
     others: list[Entry] = []
+    texts: list[Sentence] = []
 
     def count(word: str, tokens: int) -> None:
         if len(parts := word.split()) == 1:
@@ -76,6 +77,7 @@ def collect(reading: Reading, name: str) -> Collected:
             count(entry.word, entry.tokens)
         elif isinstance(entry, Sentence):
             analyses += [token.analysis for token in entry.tokens if token.analysis]
+            texts += [entry] * any(token.analysis for token in entry.tokens)
             for word in [token.word for token in entry.tokens if not token.analysis]:
                 count(word, 1)
         elif isinstance(entry, Text):
@@ -91,6 +93,7 @@ def collect(reading: Reading, name: str) -> Collected:
         name,
         reading.format,
         [_composed(each.analysis) for each in others if isinstance(each, Row)],
+        texts,
         casefolded=reading.format == "wordfreq",
     )
     too_long = len(analyses) - len(corpus) + len(words) - len(corpus.unanalysed)

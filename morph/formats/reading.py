@@ -215,7 +215,8 @@ def _merged(parts: Sequence[Collected]) -> Corpus:
         ", ".join(dict.fromkeys(c.format for c in corpora)),
     )
     sentences = [sentence for corpus in corpora for sentence in corpus.sentences]
-    return Corpus(analyses, unanalysed, source, formats, sentences, any(c.casefolded for c in corpora))
+    texts = [sentence for corpus in corpora for sentence in corpus.texts]
+    return Corpus(analyses, unanalysed, source, formats, sentences, texts, any(c.casefolded for c in corpora))
 
 
 def _corrected(analyses: list[Analysis], corrections: Sequence[Correction], source: str) -> list[Analysis]:

@@ -154,7 +154,7 @@ def _tokens(line: Line, how: _Tiers) -> tuple[list[Token], dict[str, int]]:
     for index, span in zip(words, spans, strict=True):
         start = line.text.index(written[index], start)
         first, end = (span.start, span.stop) if span else (0, 0)
-        word, analysis, _, offset, gloss, tag, _, _ = how.token(
+        word, analysis, _, offset, gloss, tag, *_ = how.token(
             written[index], join(pieces[first:end]), join(glosses[first:end]), join(tags[first:end])
         )
         if word:

@@ -54,6 +54,7 @@ def read_model(workdir: Path) -> Tree:
         "scores": old["scores"],
         "selected": old.get("selected", {}),
         "probes": [],
+        "context": None,
         "segmenter": (_supervised if old["supervised"] else _adaptor)(old["segmenter"]),
     }
 

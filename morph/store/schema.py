@@ -55,6 +55,26 @@ class Probe(TypedDict):
     tolerance: float  # what rounding may have done to those, on the device that computed them
 
 
+class Context(TypedDict):
+    """What was learned from sentences and glosses."""
+
+    data_hash: str  # of those
+    words: list[str]  # of each distinct analysis in them; the next six are its parts, or empty
+    morphs: list[list[str]]
+    glosses: list[list[str]]
+    roles: list[list[str]]
+    marks: list[list[str]]
+    tags: list[list[str]]
+    homographs: list[list[str]]
+    tokens: Int[np.ndarray, "words"]
+    translated: dict[str, int]  # the count of each word of the translations
+    templates: dict[str, list[str]]  # the features, by group
+    keys: Int[np.ndarray, "keys"]  # sorted: the hashes of the conjunctions that have a weight
+    key_weights: Float[np.ndarray, "keys"]
+    measure_weights: Float[np.ndarray, "6"]  # in the order of `context.candidates.MEASURES`
+    calibration: dict[str, Float[np.ndarray, "8"]]  # of the confidence in morphs, in glosses, and in both
+
+
 class ModelFile(TypedDict):
     """The JSON in the byte array "json". Each other array is named by its place in this record."""
 
@@ -67,6 +87,7 @@ class ModelFile(TypedDict):
     selected: dict[str, str]  # settings that the run chose for itself
     probes: list[Probe]
     segmenter: Any  # a Supervised, an Adaptor, or whatever a user's method keeps
+    context: Context | None
 
 
 # Supervised models

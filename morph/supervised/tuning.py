@@ -69,7 +69,6 @@ def finish(
     held_out, words = tuned.held_out, len(tuned.held_out.words)
     scores, right = held_out.components @ tuned.weights, held_out.right(tuned.gold)
     accuracy = float(right[confidence.best(held_out, scores)].sum() / words)
-    log.info("Accuracy on %d held-out word(s): %.1f%%.", words, 100 * accuracy)
     if words < confidence.ENOUGH:
         log.warning(
             "That is too few to calibrate on (%d would do): confidences are rough.", confidence.ENOUGH
@@ -87,4 +86,8 @@ def finish(
     weights = {
         f"{name}_weight": float(w) for name, w in zip(segmenter.components, tuned.weights, strict=True)
     }
-    return Learned(segmenter, {"held_out_accuracy": accuracy, "held_out_words": words, **weights})
+    sure = confidence.confidences(calibration, held_out, scores)
+    proposed = held_out._replace(components=sure).lists()
+    return Learned(
+        segmenter, {"held_out_accuracy": accuracy, "held_out_words": words, **weights}, {}, proposed
+    )  # type: ignore[arg-type]
