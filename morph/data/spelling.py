@@ -31,12 +31,12 @@ _LETTERS = _Folding(lambda category: category[0] in "LN" or category == "Mc")
 
 def folded(text: str) -> str:
     """`text` without case, accents or spaces, in which words and their morphs may differ freely."""
-    return text[:_LONGEST].translate(_PRINTED)
+    return text.translate(_PRINTED)[:_LONGEST]
 
 
 def letters_of(text: str) -> str:
     """Like `folded`, and without punctuation."""
-    return text[:_LONGEST].translate(_LETTERS)
+    return text.translate(_LETTERS)[:_LONGEST]
 
 
 # Of two folded strings: the letters that the second loses, plus those that it adds.

@@ -27,7 +27,9 @@ _OTHER = regex.compile(r"[^\p{L}\p{M}\u200c\u200d]")
 _HAS_LETTER = regex.compile(r"\p{L}")
 _PARTS = regex.compile(r"(?s)(\P{L}*+)(.*\p{L}[\p{M}\u200c\u200d]*+)(.*)")
 # Between letters these are slips of typing, or the punctuation of a script that has no spaces.
-_NEVER = regex.compile(r'[,;/"“”„«»…–—―<>\p{Ps}\p{Pe}\p{East_Asian_Width=W}\p{East_Asian_Width=F}\p{Z}]')
+_NEVER = regex.compile(
+    r'[,;/"“”„«»…–—―<>፡-፨،؛؟।॥\p{Ps}\p{Pe}\p{East_Asian_Width=W}\p{East_Asian_Width=F}\p{Z}]'
+)
 
 
 class Span(NamedTuple):

@@ -10,8 +10,9 @@ from morph.data.spelling import distance
 
 # Costs, in letters lost or added.
 _NO_MORPH = 1.5  # for a word
-_NO_WORD = 1.0  # for a morph
-_JOINED = 1.0  # for two morphs in a word with no mark between them
+_NO_WORD = 1.0  # for morphs that marks tie together, besides half their letters
+_HEAD = 2.5  # more, if they start just under a word
+_JOINED = 1.4  # for two morphs in a word with no mark between them
 _PARTED = 1.5  # for two with a mark between them, in different words
 _OFF_COLUMN = 0.6  # for a morph under another word
 _MARGIN = 0.3  # by which a word's morphs must beat any others
@@ -70,14 +71,22 @@ def _search(
 ) -> list[range | None]:
     """The cheapest path through (words done, morphs used), and for each word the cheapest that differs."""
     heads = [a != b for a, b in itertools.pairwise([-1, *under])] or [False] * len(morphs)
-    each = (len(morph) + _NO_WORD + _OFF_COLUMN * head for morph, head in zip(morphs, heads, strict=True))
-    skipped = list(itertools.accumulate(each, initial=0.0))
+    each = zip(morphs, linked, heads, strict=False)
+    costs = (len(morph) / 2 + _NO_WORD * (not link) + _HEAD * head for morph, link, head in each)
+    skipped = list(itertools.accumulate(costs, initial=0.0))
+
+    def skipping(start: int, end: int) -> float:
+        return skipped[end] - skipped[start] + _BEAM * (linked[start] and end > start)
+
     forward, steps = {0: 0.0}, []
     for index, word in enumerate(words):
         edges = []  # the morphs used before and after, the word's own, the cost so far, and its own
         for used, before in forward.items():
-            for start in range(used, min(used + 3, len(morphs) + 1)):
-                cost = skipped[start] - skipped[used] + _PARTED * linked[start]
+            for start in [
+                used,
+                *itertools.islice((i for i in range(used + 1, len(morphs)) if not linked[i]), 2),
+            ]:
+                cost = skipping(used, start) + _PARTED * linked[start]
                 if start == used:
                     edges.append((used, used, range(0), before, len(word) + _NO_MORPH))
                 spelled = ""
@@ -96,7 +105,7 @@ def _search(
         for _, end, _, before, cost in edges:
             reached[end] = min(before + cost, reached.get(end, math.inf))
         forward = dict(sorted(reached.items(), key=lambda state: state[1])[:5])
-    backward, found = {used: skipped[-1] - skipped[used] for used in forward}, []
+    backward, found = {used: skipping(used, len(morphs)) for used in forward}, []
     for edges in reversed(steps):
         totals: dict[range, float] = {}
         reached = {}

@@ -20,11 +20,18 @@ _TERMS = {  # CLDF's name for each field of a line
 
 
 def recognise(file: File) -> bool:
+    return is_described(file) or (
+        b"Primary_Text" in file.start[:500] and b"Analyzed_Word" in file.start[:500]
+    )
+
+
+def is_described(file: File) -> bool:
+    """Whether `file` is a data set's folder or metadata, and not just its table."""
     return file.name != "standard input" and (file.path.is_dir() or file.path.name.endswith("metadata.json"))
 
 
 def read(file: File) -> Reading:
-    if not recognise(file):  # the table's own file
+    if not is_described(file):
         return table.read(file)
     path = file.path
     if path.is_dir():

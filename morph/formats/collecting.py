@@ -10,7 +10,7 @@ from typing import NamedTuple
 from morph.data.analysis import Analysis, Corpus
 from morph.data.document import Document, Sentence, Token
 from morph.data.words import INVISIBLE, WordDefinition, identity
-from morph.formats.entries import Correction, Entry, LeftOut, Reading, Row, Text
+from morph.formats.entries import Correction, Entry, LeftOut, Reading, SentenceRow, Text
 
 log = logging.getLogger(__name__)
 
@@ -92,7 +92,7 @@ def collect(reading: Reading, name: str) -> Collected:
         else {w: n for w, n in words.items() if len(w) <= MAX_WORD},
         name,
         reading.format,
-        [_composed(each.analysis) for each in others if isinstance(each, Row)],
+        [_composed(each.analysis) for each in others if isinstance(each, SentenceRow)],
         texts,
         casefolded=reading.format == "wordfreq",
     )

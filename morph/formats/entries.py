@@ -80,7 +80,7 @@ class LeftOut(NamedTuple):
     number: int = 1
 
 
-class Row(NamedTuple):
+class SentenceRow(NamedTuple):
     """A row of a table of sentences, whole, which is how the SIGMORPHON 2022 task scores it."""
 
     analysis: Analysis
@@ -94,7 +94,7 @@ class Correction(NamedTuple):
 
 
 # A token by itself is a sentence of one word, and so is a bare word or analysis. "" is a blank line.
-Entry = Sentence | Token | Analysis | str | Text | LeftOut | Row | Correction
+Entry = Sentence | Token | Analysis | str | Text | LeftOut | SentenceRow | Correction
 
 
 class Reading(NamedTuple):

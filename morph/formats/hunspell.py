@@ -20,7 +20,7 @@ def declared_encoding(file: File) -> str | None:
 
 
 def recognise(file: File) -> bool:
-    first, *rest = file.sample or [""]
+    first, *rest = [line for line in file.sample if line[0] != "#"] or [""]
     if not _COUNT.fullmatch(first) or 2 * sum(map(bool, map(_COUNT.fullmatch, rest))) > len(rest):
         return False
     return ending_of(file.name) == ".dic" or (
@@ -29,6 +29,6 @@ def recognise(file: File) -> bool:
 
 
 def read(file: File) -> Reading:
-    lines = itertools.islice(itertools.filterfalse(str.isspace, file.lines), 1, None)
+    lines = itertools.islice((line for line in file.lines if line.strip()[:1] not in "#"), 1, None)
     entries = filter(None, map(_WORD.match, (line for line in lines if line[0] not in "\t #/")))
     return Reading("hunspell", (match[0].replace("\\/", "/").strip() for match in entries))

@@ -108,7 +108,7 @@ class Notation:
 
     @functools.cached_property
     def _special(self) -> re.Pattern[str]:
-        marks = "".join(set(self.others + '~,;"[({∅Øø0') - set(self.divider))
+        marks = "".join(set(self.others + '~,;/"[({∅Øø0') - set(self.divider))
         edges = r"|\s|^\W|\W$" * (self.divider in ("-", "=", "~"))  # there, these may give roles
         return re.compile(f"[{re.escape(marks)}]{edges}" + "|[=~]" * (self.divider in ("=", "~")))
 
@@ -130,8 +130,8 @@ class Notation:
 
     def alternatives(self, word: str, text: str) -> list[str]:
         """Semicolons or commas stand between whole analyses, unless the parts spell the word together."""
-        for mark in ";,":
-            if mark in text and mark not in word and mark != self.divider:
+        for mark in (";", ",", " / "):
+            if mark in text and mark not in word and mark.strip() != self.divider:
                 parts, spelling = text.split(mark), letters_of(word)
                 whole = distance(spelling, letters_of(text))
                 if any(distance(spelling, letters_of(part)) <= whole for part in parts):

@@ -103,7 +103,7 @@ def word_blocks(
             yield [line.partition("\t")[0].strip() for line in files.split_lines(block)]
         return
     reading = _started(name, config, "stream", "encoding")
-    whole_lines = reading.format == "text" != config.format
+    whole_lines = reading.format == "text" and config.format == "auto"
     if whole_lines:
         log.warning("%s looks like running text, for which there is --text.", files.name_of(name))
     elif reading.format != "words" or reading.detail:
@@ -169,7 +169,7 @@ def _started(source: str, config: ReadConfig, need: Need, flag: str) -> Reading:
     if source.startswith(named.WORDFREQ):
         return Reading("wordfreq", (Token(word, None, n) for word, n in named.frequent_words(source).items()))
     file = open_file(source, config, need, flag)
-    if config.format != "auto" and not FORMATS["cldf"].load().recognise(file):
+    if config.format != "auto" and not file.path.is_dir():
         return FORMATS[config.format].load().read(file)
     modules = (format.load() for format in FORMATS.values())
     return next(module for module in modules if module.recognise(file)).read(file)

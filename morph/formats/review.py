@@ -6,13 +6,12 @@ from collections.abc import Collection, Iterator, Sequence
 from morph.data.analysis import Analysis
 from morph.data.document import Token
 from morph.data.spelling import distance, folded
-from morph.data.words import APOSTROPHES
 from morph.errors import UserError
 from morph.formats.entries import Correction, Entry, File, Reading
 from morph.formats.notation import Notation
 from morph.formats.table.cells import Row, Rows
 from morph.formats.table.headers import heading
-from morph.formats.table.notations import MARK, find_notation
+from morph.formats.table.notations import find_notation
 from morph.formats.wordlist import count_in
 
 # A spreadsheet saved as CSV spells its booleans in the user's language.
@@ -25,11 +24,15 @@ _AFFIX = re.compile(r"(?<!\S)[-=]\w+|\w+[-=](?!\S)|(?<= )\w{1,3}$")
 
 
 def is_sheet(header: Row) -> bool:
-    return set(READ) <= set(map(heading, header))
+    """Even one that has lost a column, whose guesses must not be taken for gold."""
+    names = set(map(heading, header))
+    return "analysis" in names and bool({"correction", "proposed"} & names or {"ok", "confidence"} <= names)
 
 
 def read(rows: Rows, header: Row, file: File) -> Reading:
     names = list(map(heading, header))
+    if lost := [name for name in READ if name not in names]:
+        raise UserError(f"{file.name} is a review sheet without its column {lost[0]}; put that heading back.")
     records = [(line, dict(zip(names, row, strict=False))) for line, row in rows]
     return Reading(
         "review",
@@ -53,7 +56,8 @@ def _entries(records: Sequence[tuple[int, dict[str, str]]], file: File) -> Itera
             # It has its own divider, and says nothing of roles unless it has marks.
             own = notation if notation.literal else find_notation([(word, typed)])
             analysis = (Notation() if own.tags else own).analyse(word, typed)
-            if not ticked and not _is_analysis(analysis, affixes):
+            has_marks = set(typed) & set("()[]?!") - set(word)  # as remarks do
+            if has_marks or not (ticked or _is_analysis(analysis, affixes)):
                 remedy = "move a remark to another column; if it is one, type it under analysis and tick ok"
                 file.doubt(f'"{typed[:40]}" does not look like an analysis of "{word[:40]}"; {remedy}', line)
             if analysis.morphs:
@@ -74,8 +78,17 @@ def _is_analysis(analysis: Analysis, affixes: Collection[str]) -> bool:
         spelled = folded("".join(morphs))
         added = (distance(word, spelled) + len(spelled) - len(word)) // 2
         regular = 2 * (len(spelled) - added) >= len(word) and added <= max(2, len(morphs) + len(word) // 8)
-        irregular = len(morphs) > 1 and len(spelled) <= len(word) + 3 and not set(morphs).isdisjoint(affixes)
-        if not (regular or irregular) or set(MARK.findall(spelled)) - set(word + APOSTROPHES):
+        regular = regular and not (
+            len(morphs) > 1 and folded("".join(morphs[:-1])) == word and morphs[-1] not in affixes
+        )
+        irregular = (
+            len(morphs) > 1
+            and len(spelled) <= len(word) + 3
+            and not {morphs[0], morphs[-1]}.isdisjoint(affixes)
+        )
+        if not (regular or irregular) or (
+            analysis.word.islower() and any(m.istitle() and m[1:] for m in morphs[1:])
+        ):
             return False
     return True
 

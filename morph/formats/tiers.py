@@ -14,7 +14,7 @@ from morph.data.document import Sentence, Token
 from morph.data.spelling import PLAUSIBLE, distance, letters_of, similarity
 from morph.data.words import APOSTROPHES, INVISIBLE, WordDefinition
 from morph.formats import aligning
-from morph.formats.entries import Entry, File, LeftOut, Row
+from morph.formats.entries import Entry, File, LeftOut, SentenceRow
 from morph.formats.notation import Notation, is_empty, unmarked
 
 _MARKS = ("-", "=", "~")
@@ -85,7 +85,7 @@ def read(
             line = line._replace(text=f"{text} {line.text}")
         sentences.append(Sentence(line.text, tokens, line.translation, line.id, line.speaker))
         if scored_whole and (line.morphs or (line.text and file.need == "predictions")):
-            yield Row(Analysis(line.text, _as_scored(line.morphs, notation.divider)))
+            yield SentenceRow(Analysis(line.text, _as_scored(line.morphs, notation.divider)))
     yield from checked(sentences, file, flag, uncertain)
 
 

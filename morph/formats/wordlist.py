@@ -1,5 +1,6 @@
 """A word on each line, with or without a count."""
 
+import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -32,9 +33,17 @@ def read(file: File) -> Reading:
     layout = max(shares, key=lambda name: len(shares[name]))
     if 2 * len(shares[layout]) > len(file.sample):
         rows = _rows(file.lines, _COUNTED[layout])
+        if layout == "counts before" and are_ids([match["count"] for match in shares[layout]]):
+            return Reading("words", (word for _, word, _ in rows), "numbered")
         return Reading("words", counted(rows, [match["count"] for match in shares[layout]]), layout)
     words = (line.strip().partition("\t")[0].rstrip() for line in file.lines)
     return Reading("words", words, lack=_if_analyses(file.sample))
+
+
+def are_ids(cells: Sequence[str]) -> bool:
+    """Whether numbers only ever rise, as ids and ranks do. Counts tie, or fall."""
+    numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 16]
+    return len(numbers) > 2 and all(a < b for a, b in itertools.pairwise(numbers))
 
 
 def _rows(lines: Iterable[str], pattern: re.Pattern[str]) -> Iterator[tuple[int, str, str]]:

@@ -13,7 +13,7 @@ from morph.data.spelling import PLAUSIBLE
 from morph.errors import UserError
 from morph.extras import require
 from morph.formats.config import ReadConfig
-from morph.formats.entries import SAMPLE_LINES, File, Reading
+from morph.formats.entries import SAMPLE_LINES, File, LeftOut, Reading
 from morph.formats.table import columns, headers, rows
 from morph.formats.table.cells import MAX_COLUMNS, Row
 
@@ -48,7 +48,10 @@ def read(file: File) -> Reading:
     table = rows.read(numbered, file, workbook=True)
     place = f'sheet "{sheet.title}"' + (f" of {len(sheets)}" if len(sheets) > 1 else "")
     format = "xlsx" if table.format == "table" else table.format
-    return table._replace(format=format, detail=f"{place}, {table.detail}")
+    others = [LeftOut("other sheets, which --sheet can name", 0, len(sheets) - 1)] * (format != "review")
+    return table._replace(
+        entries=itertools.chain(table.entries, others), format=format, detail=f"{place}, {table.detail}"
+    )
 
 
 def _choose(sheets: list[Any], file: File) -> Any:

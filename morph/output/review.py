@@ -50,7 +50,7 @@ _HOW_TO = (
 log = logging.getLogger(__name__)
 
 
-class Row(NamedTuple):
+class SheetRow(NamedTuple):
     word: str
     analysis: str
     confidence: float
@@ -90,7 +90,7 @@ def _check_size(counts: Mapping[str, int]) -> None:
 
 def rows(
     model: Model, counts: Mapping[str, int], examples: Mapping[str, str], config: SegmentConfig
-) -> list[Row]:
+) -> list[SheetRow]:
     """A row for each word, least sure first. `Walked` and `walked` share one."""
     _check_size(counts)
     usable = {word: count for word, count in counts.items() if fits(word) and not _NOT_XML.search(word)}
@@ -114,10 +114,10 @@ def _analyse(stylist: Stylist, words: Sequence[str]) -> Iterator[list[Analysis]]
         yield from stylist.analyse(words[start : start + _BLOCK])
 
 
-def _row(analyses: list[Analysis], count: int, examples: Mapping[str, str]) -> Row:
+def _row(analyses: list[Analysis], count: int, examples: Mapping[str, str]) -> SheetRow:
     best, *others = analyses
     confidence = round(float(best.confidence or 0), 4)
-    return Row(
+    return SheetRow(
         best.word,
         leipzig.written(best),
         confidence,
@@ -127,7 +127,7 @@ def _row(analyses: list[Analysis], count: int, examples: Mapping[str, str]) -> R
     )
 
 
-def write_workbook(table: Sequence[Row], file: BinaryIO) -> None:
+def write_workbook(table: Sequence[SheetRow], file: BinaryIO) -> None:
     """Writes the rows of `table` to `file`, with a second sheet that says what to do."""
     from lxml import etree
 
@@ -146,7 +146,7 @@ def write_workbook(table: Sequence[Row], file: BinaryIO) -> None:
     file.write(whole.getbuffer())
 
 
-def _fill(openpyxl: Any, book: Any, table: Sequence[Row]) -> None:
+def _fill(openpyxl: Any, book: Any, table: Sequence[SheetRow]) -> None:
     sheet = book.create_sheet("review")
     for letter, width in zip("ABCDEFGHI", _WIDTHS.values(), strict=True):
         sheet.column_dimensions[letter].width = width

@@ -47,8 +47,9 @@ def test_marks_in_the_text_go_only_if_it_has_them_all(pairs):
 
 
 def test_a_morph_of_no_word_is_counted(pairs, said):
-    assert pairs("\\tx dogs walked\n\\mb dog -s quickly walk -ed\n") == []
-    assert "tiers do not align: 2" in said.text
+    text = "\\tx dogs walked\n\\mb dog -s quick -ly walk -ed far -ther\n"
+    assert pairs(text) == [("dogs", "dog s"), ("walked", "walk ed")]
+    assert "morphs under no word: 4" in said.text
 
 
 def test_a_line_of_glosses_is_no_line_of_morphs(pairs):

@@ -142,3 +142,49 @@ def test_the_tier_chooses_among_columns(pairs):
 def test_what_is_not_understood_is_refused_with_its_flag(saved, cells):
     with pytest.raises(UserError, match="--analysis_column=2"):
         read_analysed(saved("walked\t{}\nstories\t{}\n".format(*cells)))
+
+
+FIVE = [
+    ("walked", "walk ed"),
+    ("unkindly", "un kind ly"),
+    ("cat", "cat"),
+    ("books", "book s"),
+    ("redo", "re do"),
+]
+
+
+@pytest.mark.parametrize(
+    ("head", "row"),
+    [
+        *((head, "{w},{a}") for head in ("0,1", "mot,morphèmes", "单词,切分", "शब्द,विभाजन", "input,output")),
+        ("word,analysis", "{n},{w},{a}"),  # as R writes it
+        ("word,split,analysis", "{w},{a},V PST"),
+        ("word,m1,m2,m3,pos", "{w},{padded},NOUN"),
+        ("| word | morphs |\n|---|---|", "| {w} | {a} |"),
+    ],
+)
+def test_tables_as_programs_write_them(pairs, head, row):
+    padded = [",".join([*a.split(), "NA", "NA"][:3]) for _, a in FIVE]
+    rows = (row.format(n=n + 1, w=w, a=a, padded=padded[n]) for n, (w, a) in enumerate(FIVE))
+    assert pairs("\n".join([head, *rows]), "a.md" if "|" in head else "a.csv") == FIVE
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "walk\twalk-ed\nbook\tbook-s\nsing\tsing-ing",
+        "walked\twalk+ed+V\nbooks\tbook+s+N\nunkindly\tun+kind+ly+A",
+        "word\troot\tprefix\tsuffix\nunkindness\tkind\tun\tness\nwalked\twalk\t\ted\nbooks\tbook\t\ts",
+        "walked\twalk ed\nbooks\tbook s\nplayed\tTODO",
+    ],
+)
+def test_what_would_lose_or_add_a_morph_is_refused(pairs, text):
+    with pytest.raises(UserError):
+        pairs(text)
+
+
+def test_a_few_rows_that_have_slipped_are_found(pairs):
+    words, cells = zip(*((a.word, " ".join(a.morphs)) for a in generated_sample(500)), strict=True)
+    cells = [*cells[:200], *cells[201:215], cells[200], *cells[215:]]
+    with pytest.raises(UserError, match=":240: the analyses just above"):
+        pairs("".join(map("{}\t{}\n".format, words, cells)))

@@ -115,7 +115,7 @@ def test_an_edited_analysis_is_a_correction(review, saved):
 
 
 @pytest.mark.parametrize(
-    "remark", ["not sure", "?", "loan", "ask about this one", "walk ed?", "walk ed maybe"]
+    "remark", ["not sure", "?", "loan", "ask about this one", "walk ed?", "walk ed maybe", "walked ok"]
 )
 @pytest.mark.parametrize("tick", [None, "x"])
 def test_a_remark_is_no_analysis(review, remark, tick):
@@ -126,3 +126,8 @@ def test_a_remark_is_no_analysis(review, remark, tick):
 def test_an_irregular_correction(review):
     rows = ["walked", "walk -ed"], ["went", "went", None, "go ed"], ["was", "be", "x", *[None] * 5, "was"]
     assert [a.morphs for a in read(review(*rows))] == [("go", "ed"), ("be",)]
+
+
+def test_a_sheet_that_has_lost_a_column_is_no_gold(saved):
+    with pytest.raises(UserError, match="without its column ok"):
+        read(saved("word,analysis,correction\nwalked,wal ked,walk ed\n", "a.csv"))

@@ -128,7 +128,7 @@ signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
 resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
 try:
     with atomic.whole_file(pathlib.Path("a.xlsx")) as file:
-        review.write_workbook([review.Row("a", "a", 0.5, 1, "", "")] * {words}, file)
+        review.write_workbook([review.SheetRow("a", "a", 0.5, 1, "", "")] * {words}, file)
 except (OSError, errors.UserError):
     print("refused")
 """

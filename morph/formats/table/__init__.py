@@ -17,10 +17,16 @@ from morph.formats.table.columns import choose
 from morph.formats.table.notations import are_tagged
 
 _WEIGHED = 30  # lines, by which a separator is chosen
+_LONGEST = 16  # words of a line that is taken for a row of a table, unless it has a usual separator
+# How much sense a separator makes. Analyses come between the first two, by how well they spell their words.
+_HEADED, _COUNTED, _MERELY_DIVIDED = 1.0, 0.5, 0.1
+_UNUSUALLY_PLAUSIBLE = 0.75  # any text has spaces and marks, so analyses must spell more to show a table
 
 
 def recognise(file: File) -> bool:
     flagged = file.config.word_column or file.config.analysis_column or file.config.divider
+    if not flagged and len(file.sample) == 1 and file.sample[0].count(",") > _LONGEST:
+        return False  # a list on one line
     return bool(file.sample and (flagged or ending_of(file.name) == ".csv" or _separator(file)))
 
 
@@ -44,29 +50,33 @@ def _separator(file: File) -> Separator | None:
 
 
 def _sense(file: File, separator: Separator) -> float:
-    """Over 1 for a header that we know, under 1 for analyses, less for counts, and 0 for no table."""
+    """Zero if it makes no table of the file."""
     table: list[Row] = []
     with contextlib.suppress(UserError):  # the sample may end inside quotes; a real fault is met again later
         table.extend(row for _, row in separator.rows(file.sample, ""))
     config, is_csv, usual = file.config, ending_of(file.name) == ".csv", separator.mark in "\t,;"
     start, header = headers.find_header(table, config, spreadsheet=is_csv)
     if headers.is_known(header, config) and separator.cuts > 1:
-        return 1 + usual
+        return _HEADED + usual
     body = table[start if usual else 0 :][:: len(table) // _WEIGHED + 1]
     full = [
         cells
         for row in body
-        if len(cells := list(filter(None, row))) > 1 and (usual or len(" ".join(row).split()) < 16)
+        if len(cells := list(filter(None, row))) > 1 and (usual or len(" ".join(row).split()) < _LONGEST)
     ]
-    if 2 * len(full) <= len(body) * (separator.mark != "\t" and not (usual and is_csv)):
+    declared = separator.mark == "\t" or (usual and is_csv)
+    if not full or (2 * len(full) <= len(body) and not declared):
         return 0
     if 2 * sum(
         len(" ".join(c for c in cells if not NUMBER.fullmatch(c)).split()) == 1 for cells in full
     ) > len(full):
-        return 0.5 * (separator.mark not in " -.'’/")
-    first = None if usual else "2" if is_numeric(column(body, 0)) else "1"  # elsewhere the word must lead
+        return _COUNTED * (separator.mark not in " -.'’/")
+    least = PLAUSIBLE if usual else _UNUSUALLY_PLAUSIBLE
+    first = (
+        None if usual or separator.mark == "|" else "2" if is_numeric(column(body, 0)) else "1"
+    )  # elsewhere the word must lead
     with contextlib.suppress(UserError):  # a flag names a column that it lacks
         guess = choose(body, header, dataclasses.replace(config, word_column=config.word_column or first), "")
-        if guess.word is not None and guess.score >= (PLAUSIBLE if usual else 0.75 if guess.divides else 2):
+        if guess.word is not None and guess.score >= least and (usual or guess.divides):
             return guess.score * (0.8 if separator.mark == " " else 1)  # spaces stand beside other marks too
-    return 0.1 * (usual and (is_csv or config.format != "auto" or bool(config.word_column)))
+    return _MERELY_DIVIDED * (usual and (is_csv or config.format != "auto" or bool(config.word_column)))

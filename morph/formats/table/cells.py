@@ -21,7 +21,7 @@ NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,'’\s]*(?:[eE][-+]?\d+)?%?")
 _GAP = regex.compile(r"(?<=\w)(?: [\p{P}\p{S}]{1,3} |[\p{P}\p{S}]{1,3} ?)(?=[\w\[(])")
 _NAMES = {"\t": "tabs", ",": "commas", ";": "semicolons", " ": "spaces"}
 # What a spreadsheet would run as a formula, at once or after taking off quotation marks.
-_FORMULA = re.compile(r"""'*["=+\-@]""")
+_FORMULA = re.compile(r"""'*(?:["=+\-@]|#(?:N/A|[A-Z]+[?!])$)""")
 
 
 class Separator(NamedTuple):
@@ -36,7 +36,8 @@ class Separator(NamedTuple):
         if not self.quoting:
             mark = None if self.mark == " " else self.mark
             for line, text in enumerate(lines, 1):
-                yield line, list(map(str.strip, text.split(mark, self.cuts)))
+                is_rule = mark == "|" and "---" in text and not text.strip("|-: \r\n")  # of Markdown
+                yield line, [] if is_rule else list(map(str.strip, text.split(mark, self.cuts)))
             return
         reader, line = csv.reader(lines, delimiter=self.mark, skipinitialspace=True, strict=True), 1
         try:
@@ -56,6 +57,8 @@ def separators(sample: Sequence[str]) -> list[Separator]:
     if 2 * sum("\t" in line for line in sample) > len(sample):
         return [tab]
     gaps = Counter(gap[0] for line in sample if (gap := _GAP.search(line[:200])) and gap[0][0] not in ",;")
+    if 2 * sum(line[0] == line[-1] == "|" for line in sample) > len(sample):
+        return [Separator("|")]
     usual = [tab, Separator(";", True), Separator(",", True)]
     rare = [*(Separator(gap) for gap, _ in gaps.most_common(1)), Separator(" ", cuts=1), Separator(" ")]
     return [each for each in usual + rare if any(each.mark in line for line in sample)]

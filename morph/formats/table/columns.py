@@ -1,5 +1,6 @@
 """Weighs the ways to read a table's columns by how much of each word its morphs spell."""
 
+import dataclasses
 import itertools
 import re
 from collections.abc import Sequence
@@ -7,7 +8,8 @@ from typing import NamedTuple
 
 import regex
 
-from morph.data.spelling import PLAUSIBLE, coverage, folded, letters_of, similarity
+from morph.data.analysis import Analysis
+from morph.data.spelling import PLAUSIBLE, coverage, distance, folded, letters_of, similarity
 from morph.data.words import APOSTROPHES
 from morph.formats.config import ReadConfig
 from morph.formats.notation import Notation
@@ -15,6 +17,7 @@ from morph.formats.table import headers
 from morph.formats.table.cells import NUMBER, Row, column, is_numeric
 from morph.formats.table.notations import MARK, NAMED, are_tagged, find_notation
 
+PLACEHOLDERS = frozenset({"-", "_", "?", "NA", "N/A", "NaN", "None", "NULL", "TODO"})
 _WIDEST = 16  # columns of text that are compared with each other
 _BREAK = regex.compile(r"[\p{P}\p{S}\p{Zs}]")
 _PLAIN = Notation()
@@ -38,12 +41,21 @@ class Guess(NamedTuple):
 
 
 def joined(row: Row, columns: range) -> str:
-    """The cell of analyses. A count or a confidence after a row's last morph is none of them."""
+    """The analysis of a row, from its one cell or its several."""
     if len(columns) == 1:
         return row[columns.start] if columns.start < len(row) else ""
-    first, *rest = row[columns.start : columns.stop : columns.step] or [""]
-    morphs = (cell for cell in rest if cell and (cell in row[0] or not NUMBER.fullmatch(cell)))
-    return " ".join([first, *morphs]).strip()
+    return " ".join(
+        [cell for cell in row[columns.start : columns.stop : columns.step] if _is_morph(cell, row)]
+    )
+
+
+def _is_morph(cell: str, row: Row) -> bool:
+    """A count, or what a program writes for an empty cell, is none unless the word has it."""
+    if cell in PLACEHOLDERS or NUMBER.fullmatch(cell):
+        return any(
+            cell in other and other not in PLACEHOLDERS and not NUMBER.fullmatch(other) for other in row[:3]
+        )
+    return bool(cell)
 
 
 def choose(rows: Sequence[Row], header: Row, config: ReadConfig, name: str) -> Guess:
@@ -54,7 +66,7 @@ def choose(rows: Sequence[Row], header: Row, config: ReadConfig, name: str) -> G
     starts = fixed[:1] or headers.named(header, headers.ANALYSES)
     names = sorted(headers.named(header, headers.WORDS), key=lambda i: i not in texts)[:1]
     words = headers.given("word_column", config.word_column, header, width, name) or names
-    free = texts[:_WIDEST] if texts[1:] or texts > [1] else range(min(width, 2))  # the words may be numbers
+    free = texts[:_WIDEST] if len(texts) > 1 or width > 2 else range(width)  # the words may be numbers
     breaks = [len(_BREAK.findall("\t".join(column(rows, i)))) for i in range(width)]
     guesses = [
         _weighed(rows, word, span, config)
@@ -62,6 +74,12 @@ def choose(rows: Sequence[Row], header: Row, config: ReadConfig, name: str) -> G
         for span in ([fixed] if fixed else _spans(rows, header, word, starts or free))
         if fixed or span[1:] or breaks[span.start] >= 0.8 * breaks[word]  # no less divided than its word
     ]
+    if (starts or names) and not fixed and not any(g.divides and not g.fault for g in guesses):
+        unnamed = choose(
+            rows, (), dataclasses.replace(config, word_column=None), name
+        )  # its names may mislead
+        if unnamed.divides and not unnamed.fault and unnamed.word is not None and not config.word_column:
+            return unnamed
     if plausible := [guess for guess in guesses if guess.score >= PLAUSIBLE]:
         return _best(plausible, rows, config.tier, len(starts) == 1)
     word = words[0] if words else _most_varied(rows, [i for i in texts if i not in starts])
@@ -90,7 +108,10 @@ def _spans(rows: Sequence[Row], header: Row, word: int, starts: Sequence[int]) -
     for start, step in itertools.product(sorted(set(starts) - {word}), (1, 2)):
         span = range(start, start + 1)
         for index in range(start + step, word if start < word else width, step):
-            more, longer = [row for row in rows if any(row[index : index + 1])], range(start, index + 1, step)
+            more, longer = (
+                [row for row in rows if index < len(row) and _is_morph(row[index], row)],
+                range(start, index + 1, step),
+            )
             before, after = (similarity(*_letters(more[:_ROUGH], word, each)) for each in (span, longer))
             # A morph that few words have need not show in their spelling, if it follows on from the others.
             names = {headers.heading(column([header], i)[0]) for i in (span[-1], index)}
@@ -117,7 +138,7 @@ def _letters(rows: Sequence[Row], word: int, span: range) -> tuple[list[str], li
 
 def _weighed(rows: Sequence[Row], word: int | None, span: range, config: ReadConfig) -> Guess:
     words = [""] * len(rows) if word is None else column(rows, word)
-    cells = [joined(row, span)[:2048] for row in rows]
+    cells = [joined(row, span)[: 2**16] for row in rows]
     pairs = [(a, b) for a, b in zip(words, cells, strict=True) if b and (a or word is None)]
     notation = NAMED.get(config.format) or find_notation(pairs, config.divider)
     found = [notation.analyse(*pair) for pair in pairs]
@@ -126,6 +147,7 @@ def _weighed(rows: Sequence[Row], word: int | None, span: range, config: ReadCon
     typed, spelled = [folded(a.word) for a in found], [folded("".join(a.morphs)) for a in found]
     unlike = [(a, w, s) for a, w, s in zip(found, typed, spelled, strict=True) if w != s]
     score, cause = 1.0 if notation is NAMED["labels"] else similarity(typed, spelled), ""
+    remedy = ""
     left = [marks for _, w, s in unlike if (marks := set(MARK.findall(s)) - set(f"{w}{APOSTROPHES}-"))]
     if score < PLAUSIBLE or sum(len(a.morphs) <= len(a.word.split()) for a, _, _ in unlike) > divided:
         score, cause = score * (notation is NAMED["labels"]), "its morphs do not spell the words"
@@ -133,10 +155,36 @@ def _weighed(rows: Sequence[Row], word: int | None, span: range, config: ReadCon
         cause = f'what "{min(left[0])}" means there is not clear'
     elif 20 * sum(folded("".join(a.morphs[::-1])) == w for a, w, _ in unlike) > len(found):
         cause = "some of its morphs are out of order"
+    elif 5 * max(sum(_is_idle(a, w, s, end) for a, w, s in unlike) for end in (0, -1)) > 2 * len(found):
+        cause = "many rows start or end with something that their word lacks"
+    elif span[1:] and word is not None and (other := _completing(rows, word, span)):
+        cause, remedy = f"column {other} has morphs too", "put all their columns side by side, in order"
     guess = Guess(word, span, notation, score, divided > 0, [a.morphs for a in found], "", trusted)
-    remedy = f"if it holds analyses, give --analysis_column={guess.label}, and --divider if need be"
+    remedy = remedy or f"if it holds analyses, give --analysis_column={guess.label}, and --divider if need be"
     fault = f"column {guess.label} does not look like analyses: {cause}; {remedy}"
     return guess._replace(fault=fault) if cause and not trusted else guess
+
+
+def _is_idle(analysis: Analysis, word: str, spelled: str, end: int) -> bool:
+    """Whether none of the letters of the morph at that `end` helps to spell the word."""
+    size = len(folded(analysis.morphs[end])) if analysis.morphs[1:] else 0
+    return (
+        size > 0
+        and distance(word, spelled[:-size] if end else spelled[size:]) == distance(word, spelled) - size
+    )
+
+
+def _completing(rows: Sequence[Row], word: int, span: range) -> int:
+    """The number of another column whose cells spell what those of `span` lack; 0 if there is none."""
+    for index in sorted(set(range(min(max(map(len, rows)), 4 * _WIDEST))) - {word, *span}):
+        filled = [row for row in rows if max(index, word) < len(row) and _is_morph(row[index], row)][:_ROUGH]
+        each = [
+            (letters_of(row[word]), letters_of(joined(row, span)), letters_of(row[index])) for row in filled
+        ]
+        gains = sum(min(distance(w, more + s), distance(w, s + more)) < distance(w, s) for w, s, more in each)
+        if 3 * gains > 2 * len(each):
+            return index + 1
+    return 0
 
 
 def _best(guesses: Sequence[Guess], rows: Sequence[Row], tier: str, named: bool) -> Guess:

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from morph.data.spelling import letters_of, similarity
+import regex
+
+from morph.data.spelling import PLAUSIBLE, letters_of, similarity
 from morph.errors import UserError
 from morph.formats.config import ReadConfig
 from morph.formats.table.cells import NUMBER, Row, column, is_numeric
@@ -12,6 +14,7 @@ WORDS = ("word", "wordform", "form", "token", "primarytext", "surface", "sentenc
 ANALYSES = ("segmentation", "analysis", "analyse", "morpheme", "morph", "segment", "segmented",
             "analyzedword", "parse")  # fmt: skip
 COUNTS = ("count", "frequency", "freq")
+_BREAK = regex.compile(r"[\p{P}\p{S}\s]")
 _TAG = re.compile(r"(?<=\w)[\[<{(:/]\w+")
 _MOST_TITLE_ROWS = 30
 
@@ -79,13 +82,14 @@ def _spelling(cells: Sequence[str]) -> float:
 def _stands_out(row: Row, below: Sequence[Row], spreadsheet: bool) -> bool:
     """Whether `row` is a header in a language that we do not know, or knows only one of our names."""
     cells, below = list(filter(None, row)), [each for each in below if any(each)][:20]
-    if any(map(NUMBER.fullmatch, cells)):
-        return False
+    if any(map(NUMBER.fullmatch, cells)):  # only pandas numbers its columns
+        return cells == list(map(str, range(len(cells)))) and not is_numeric(column(below, len(row) - 1))
     if named(cells, WORDS + ANALYSES) or any(c and is_numeric(column(below, i)) for i, c in enumerate(row)):
         return True
     titled = [all(c[0].isupper() and c.replace(" ", "").isalnum() for c in r if c) for r in (row, *below)]
-    undivided = all(map(str.isalpha, cells)) and (
-        spreadsheet or (len(below) > 3 and min(map(len, cells)) > 3)
-    )
+    # Or it is like no word with its analysis; in a short table, that may be an irregular one.
+    short, long = min(map(len, cells)), max(map(len, cells))
+    undivided = not any(map(_BREAK.search, cells)) and (spreadsheet or len(below) > 3 or long > 6)
+    undivided = undivided or long >= 2 * short + 4
     analysed = 2 * sum(_spelling(list(filter(None, each))) >= 0.8 for each in below) > len(below)
-    return analysed and ((titled[0] and not any(titled[1:])) or (undivided and _spelling(cells) < 0.5))
+    return analysed and ((titled[0] and not any(titled[1:])) or (undivided and _spelling(cells) < PLAUSIBLE))

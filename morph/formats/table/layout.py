@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from morph.formats import wordlist
 from morph.formats.notation import role_named
 from morph.formats.table import headers
 from morph.formats.table.cells import Row, column, is_numeric
@@ -31,9 +32,7 @@ class Layout(NamedTuple):
         others = {kind: found[0] for kind, names in _NAMES.items() if (found := headers.named(header, names))}
         for index in set(range(max(map(len, sample), default=0))) - {guess.word, *guess.analysis}:
             cells, name = column(sample, index), column([header], index)[0]
-            is_rank = (
-                index < (guess.word or 0) and cells[0] in "01" and cells[1:3] in (["1", "2"], ["2", "3"])
-            )
+            is_rank = index < (guess.word or 0) and wordlist.are_ids(cells)
             if (
                 is_numeric(cells)
                 and not is_rank
@@ -44,7 +43,9 @@ class Layout(NamedTuple):
                 others = {"confidence": index} | others if _PROBABILITY.fullmatch(cells[0]) else others
         roles = [role_named(column([header], index)[0]) for index in guess.analysis]
         phrases = 2 * sum(" " in cell for cell in column(sample, guess.word or 0)) > len(sample)
-        phrases = bool(guess.notation.divider) and (phrases or bool(headers.named(header, ["sentence"])))
+        phrases = bool(guess.notation.divider or guess.notation.roles) and (
+            phrases or bool(headers.named(header, ["sentence"]))
+        )
         sentences = guess.word is not None and (phrases or bool(headers.named(header, ["primarytext"])))
         return cls(guess, header, others, roles if all(roles) and roles[1:] else (), sentences)
 

@@ -21,7 +21,7 @@ _LABEL = re.compile(r"\w_[A-Z]\b.*\s\+|\s\+[A-Z0-9]")
 _CHIPMUNK = re.compile(r"[^\s:]+:[\w:|]*?\b(?:ROOT|PREFIX|SUFFIX|UNK)\b[\w:|]*(?: |$)")
 _TRIED = 24  # examples, on which each way to write tags is tried
 NAMED = {  # by --format
-    "chipmunk": Notation(others="", tags=r"(?<=\S):(?=[A-Z])(\S*)"),
+    "chipmunk": Notation(others="", tags=r"(?<=\S):(?=[A-Za-z])(\S*)"),
     "morphochallenge": Notation(others="", tags=r"(?<!\\):((?:(?!,\s)\S)*)"),
     "ukwabelana": Notation(others="", tags=r"[<\[]([^<>\[\]]*)[>\]]"),
     "labels": Notation(others=""),
@@ -71,7 +71,7 @@ def _ways_to_tag(examples: Sequence[Example]) -> Iterator[str]:
         if found[left]:
             yield rf"\{left}([^\{left}\{right}]*)\{right}"
     for divider, mark in itertools.product(["", *marks], marks):
-        if mark not in (divider, ",", ";"):
+        if mark != divider and mark[-1] not in f",;{COMMON}":
             yield rf"(?<=[^\s\\{divider}]){mark}(?!{mark})((?:(?![,;]\s)[^\s{divider}])*)"
             yield rf"(?<![^\s{divider}])([^\s{mark}{divider}]+){mark}"
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -16,12 +17,14 @@ from morph.formats.json_lines import best_only
 from morph.formats.notation import Notation
 from morph.formats.table import headers
 from morph.formats.table.cells import Row, Rows, column, is_numeric, unguarded
-from morph.formats.table.columns import Guess, choose, joined
+from morph.formats.table.columns import PLACEHOLDERS, Guess, choose, joined
 from morph.formats.table.layout import Layout
 from morph.formats.table.notations import MARK, NAMED
 
 MAX_CELL = 2**16  # characters of analyses, which may be a sentence's
 _FORMULA_ERRORS = frozenset({"#NAME?", "#VALUE!", "#REF!", "#ERROR!", "#N/A"})
+_COUNT = re.compile(r"^\d+ (?=\w)")
+_SLIPPED = 5  # rows in a row that are unlike their words
 _STRETCH = 40  # rows that are checked together
 
 
@@ -34,13 +37,19 @@ def read(rows: Rows, file: File, *, workbook: bool = False) -> Reading:
     )
     above = head[: start - headers.is_known(header, file.config)]
     titles = [LeftOut("rows of titles or headings", line) for line, row in above if any(row)]
+    if (
+        header
+        and {len(row) for row in sample[start:] if any(row)} == {len(header) + 1}
+        and is_numeric(column(sample[start:], 0))
+    ):
+        header = ["", *header]  # R writes no heading over its rows' names
     body: Rows = itertools.chain(head[start:], rows)
     if header:  # it comes again where files were joined
         body = (each for each in body if each[1] != head[start - 1][1])
     sample = [row for row in sample[start:] if any(row)]
     if review.is_sheet(header):
         reading = review.read(
-            _padded(body, headers.named(header, review.READ), file, [len(header) - 1]), header, file
+            _padded(body, headers.named(header, review.READ) or [0], file, [len(header) - 1]), header, file
         )
     elif not sample and len(head) < SAMPLE_LINES:
         reading = Reading("table", ())
@@ -59,9 +68,9 @@ def _visible(rows: Rows) -> list[Row]:
 
 
 def _spread(rows: Sequence[tuple[int, Row]]) -> Rows:
-    """The first rows, some from all over, and one of each width and each punctuation mark, however rare."""
+    """Rows from all over, with one for each number of cells and each punctuation mark, however rare."""
     texts = ["\t".join(row).rstrip().replace("\n", " ") for _, row in rows]
-    whole, widths = "\n".join(texts), list(map(str.count, texts, itertools.repeat("\t")))
+    whole, widths = "\n".join(texts), [(len(row), row.count(""), row.count("NA")) for _, row in rows]
     marked = (
         whole.count("\n", 0, whole.find(mark)) for mark in sorted(MARK.findall("".join(set(whole))))[:64]
     )
@@ -112,7 +121,11 @@ def _sentences(rows: Rows, layout: Layout, file: File) -> Iterator[Entry]:
         text = unguarded(row[word or 0], file.name)
         lines.append(tiers.Line(text, unguarded(joined(row, span), file.name, text), number, **labels))
     return tiers.read(
-        lines, notation if notation.divider else Notation("-"), file, "analysis_column", scored_whole=True
+        lines,
+        notation if notation.divider else Notation("-", roles=notation.roles),
+        file,
+        "analysis_column",
+        scored_whole=True,
     )
 
 
@@ -123,11 +136,15 @@ def _words(rows: Rows, layout: Layout, file: File, gaps: bool) -> Iterator[Entry
     line = 0
     for line, row in rows:
         word, cell = "" if at is None else row[at], row[span.start] if alone else joined(row, span)
-        if cell[:1] == "'" or word[:1] == "'":
+        if at is None:
+            cell = _COUNT.sub("", cell)  # as Morfessor writes before an analysis
+        elif cell[:1] == "'" or word[:1] == "'":
             cell = unguarded(cell, file.name, word := unguarded(word, file.name))
         analysis = notation.analyse(word, cell if cell.isascii() else INVISIBLE.sub("", cell))
         if at is None:
             analysis = analysis._replace(word=(word := "".join(analysis.morphs)))
+        if cell in PLACEHOLDERS and cell not in word:
+            analysis = Analysis(word, ())
         if word and analysis.morphs:
             yield _labelled(analysis, row, layout) if labelled else analysis
             stretch.append(analysis)
@@ -144,14 +161,15 @@ def _words(rows: Rows, layout: Layout, file: File, gaps: bool) -> Iterator[Entry
 
 def _check(stretch: Sequence[Analysis], guess: Guess, file: File, line: int) -> None:
     """A sample cannot show that the layout changes somewhere, as when two files were joined."""
-    unlike = [a for a in stretch if a.word != "".join(a.morphs)]
-    if guess.trusted or len(stretch) < _STRETCH // 4 or 2 * len(unlike) <= len(stretch):
+    changed = [(i, a, spelled) for i, a in enumerate(stretch) if a.word != (spelled := "".join(a.morphs))]
+    if guess.trusted or len(changed) < _SLIPPED:
         return
-    words, spelled = [folded(a.word) for a in stretch], [folded("".join(a.morphs)) for a in stretch]
-    uncut = sum(
-        len(a.morphs) == 1 and folded(a.word.replace(" ", "-")) != folded(a.morphs[0]) for a in unlike
-    )
-    if 2 * uncut > len(stretch) or similarity(words, spelled) < PLAUSIBLE - 0.1:
+    uncut = sum(len(a.morphs) == 1 and folded(a.word.replace(" ", "-")) != folded(s) for _, a, s in changed)
+    far = [
+        i for i, a, s in changed if a.word[:3] != s[:3] and similarity([folded(a.word)], [folded(s)]) < 0.5
+    ]
+    slipped = any(last - first < _SLIPPED + 1 for first, last in zip(far, far[_SLIPPED - 1 :], strict=False))
+    if slipped or 2 * uncut > max(len(stretch), _STRETCH // 2):
         remedy = f"split the file, or give --analysis_column={guess.label} if they are right"
         file.doubt(
             f"the analyses just above this line fit their words far worse than the others; {remedy}", line
