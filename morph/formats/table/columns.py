@@ -12,7 +12,7 @@ from morph.data.analysis import Analysis
 from morph.data.spelling import PLAUSIBLE, coverage, distance, folded, letters_of, similarity
 from morph.data.words import APOSTROPHES
 from morph.formats.config import ReadConfig
-from morph.formats.notation import Notation
+from morph.formats.notation import Notation, role_named
 from morph.formats.table import headers
 from morph.formats.table.cells import NUMBER, Row, column, is_numeric
 from morph.formats.table.notations import MARK, NAMED, are_tagged, find_notation
@@ -81,7 +81,10 @@ def choose(rows: Sequence[Row], header: Row, config: ReadConfig, name: str) -> G
         if unnamed.divides and not unnamed.fault and unnamed.word is not None and not config.word_column:
             return unnamed
     if plausible := [guess for guess in guesses if guess.score >= PLAUSIBLE]:
-        return _best(plausible, rows, config.tier, len(starts) == 1)
+        best = _best(plausible, rows, config.tier, len(starts) == 1)
+        if best.analysis[1:] and re.search("stem.*prefix", " ".join(map(role_named, header))):
+            return best._replace(fault="its column of prefixes is after that of stems; put them in order")
+        return best
     word = words[0] if words else _most_varied(rows, [i for i in texts if i not in starts])
     if others := list(starts) or [i for i in texts if i > (word or 0)]:
         alone = header and starts and not words
