@@ -33,6 +33,8 @@ TEMPLATES = {
         "entry word-1", "entry word+1", "label word-1", "label word+1", "label last-1", "label last+1",
         "label first-1", "label first+1", "label tag-1", "label tag+1", "label last-2", "label last+2",
         "label gap-1", "label gap+1", "label capital gap-1", "label last-1 last+1", "label near",
+        "entry head-1", "entry head+1", "entry first-1", "entry first+1", "entry last-1", "entry gap-1",
+        "entry stem-1", "entry stem+1",
     ],
     "translation": [
         "match uses", "match label", "label translated", "label spare", "borrowed rarity", "borrowed known",
@@ -92,7 +94,7 @@ def describe(lines: Sequence[Line], lexicon: Lexicon, templates: Templates) -> F
     lengths = np.array(list(map(len, translated)), int)
     rows, which = _ranges(_starts(lengths)[line_of[owner]], lengths[line_of[owner]])
     bags = {"translated": (rows, _hashes([word for each in translated for word in each])[which])}
-    near = [own.pop(f"stem{offset:+}") for offset in range(-_NEAR, _NEAR + 1) if offset]
+    near = [own[f"stem{offset:+}"] for offset in range(-_NEAR, _NEAR + 1) if offset]
     bags["near"] = np.tile(np.arange(len(option)), len(near)), np.concatenate(near)
     uses, of_uses = _of_uses(words, lexicon)
     alone = _indicators(templates["word"], of_uses, {})
@@ -202,6 +204,7 @@ def _of_tokens(
             ),
         )
         strings += (
+            best.morphs[0],
             word.plain,
             labels[0],
             labels[-1],
@@ -209,7 +212,11 @@ def _of_tokens(
             _tag(lexicon, best.morphs[stem], best.glosses[stem]),
         )
     columns = dict(
-        zip(("word", "first", "last", "stem", "tag"), _hashes(strings).reshape(-1, 5)[word_of].T, strict=True)
+        zip(
+            ("head", "word", "first", "last", "stem", "tag"),
+            _hashes(strings).reshape(-1, 6)[word_of].T,
+            strict=True,
+        )
     )
     own = {
         f"{name}{offset:+}": np.roll(column, -offset) * _within(line_of, offset)
