@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from morph.formats.config import ReadConfig as ReadConfig
     from morph.formats.reading import read as read
     from morph.formats.reading import read_document as read_document
+    from morph.formats.writing import write_document as write_document
     from morph.methods import Method as Method
     from morph.metrics import evaluate as evaluate
     from morph.model import Learned as Learned
@@ -56,6 +57,7 @@ _HOMES = {
     "tokenizer": "tokenizing",
     "train": "api.training",
     "with_params": "api.flax_networks",
+    "write_document": "formats.writing",
 }
 __all__ = list(_HOMES)
 

@@ -14,6 +14,7 @@ class Format(NamedTuple):
     module: str
     endings: tuple[str, ...] = ()  # of the names of output files
     structured: bool = False  # marking boundaries in it, as in running text, would damage it
+    writer: str = ""  # the module of `writers` that puts guesses into a copy of such a file
 
     def load(self) -> ModuleType:
         return importlib.import_module(f"morph.formats.{self.module}")
@@ -23,12 +24,12 @@ class Format(NamedTuple):
 FORMATS = {
     "cldf": Format("cldf", structured=True),
     "xlsx": Format("workbook", (".xlsx",), structured=True),
-    "elan": Format("elan", (".eaf",), structured=True),
+    "elan": Format("elan", (".eaf",), structured=True, writer="elan"),
     "lift": Format("lift", (".lift",), structured=True),
-    "flextext": Format("flex", (".flextext",), structured=True),
+    "flextext": Format("flex", (".flextext",), structured=True, writer="flex"),
     "jsonl": Format("json_lines", (".jsonl",)),
-    "conllu": Format("conll", (".conllu",), structured=True),
-    "toolbox": Format("toolbox", structured=True),
+    "conllu": Format("conll", (".conllu",), structured=True, writer="conll"),
+    "toolbox": Format("toolbox", structured=True, writer="toolbox"),
     "hunspell": Format("hunspell"),
     "farasa": Format("farasa"),
     "table": Format("table", (".tsv", ".csv")),

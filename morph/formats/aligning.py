@@ -17,7 +17,7 @@ _OFF_COLUMN = 0.6  # for a morph under another word
 _MARGIN = 0.3  # by which a word's morphs must beat any others
 _BEAM = 7.0
 _MOST_MORPHS = 40
-_WIDTHS: tuple[Callable[[str], int], ...] = (
+WIDTHS: tuple[Callable[[str], int], ...] = (
     len,
     lambda text: len(text.encode()),  # Toolbox counts bytes
     lambda text: len(
@@ -114,8 +114,8 @@ def columns(upper: str, lower: str) -> list[int]:
     """The token of `upper` that each of `lower` stands under; nothing if they are not lined up."""
     if "  " not in upper and "  " not in lower:  # without padding, tokens line up only by chance
         return []
-    for width in _WIDTHS:
-        tops, bottoms = _starts(upper, width), _starts(lower, width)
+    for width in WIDTHS:
+        tops, bottoms = starts_of(upper, width), starts_of(lower, width)
         if len(shared := set(tops) & set(bottoms)) >= 0.8 * len(tops) and shared:
             places = sorted([*((top, 0) for top in tops), *((bottom, 1) for bottom in bottoms)])
             counts = itertools.accumulate(1 - is_lower for _, is_lower in places)
@@ -123,7 +123,7 @@ def columns(upper: str, lower: str) -> list[int]:
     return []
 
 
-def _starts(line: str, width: Callable[[str], int]) -> list[int]:
+def starts_of(line: str, width: Callable[[str], int]) -> list[int]:
     parts = re.findall(r"\s+|\S+", line)
     starts = itertools.accumulate(map(width, parts), initial=0)
     return [start for start, part in zip(starts, parts, strict=False) if not part.isspace()]

@@ -10,11 +10,12 @@ from typing import Any
 
 from morph.errors import UserError
 from morph.extras import require
-from morph.formats import markup
+from morph.formats import guesses, markup
 from morph.formats.entries import File
 
 _SCHEMA = "{http://www.w3.org/2001/XMLSchema-instance}noNamespaceSchemaLocation"
 _MOST_TIERS = 500
+OWN_TYPE = "morph-{}"  # the linguistic type of each kind of tier that morph adds
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,9 @@ class Annotations:
     owners: Mapping[str, str]
     times: Mapping[str, float]
     children: Mapping[tuple[str, str], Sequence[str]]  # by the owner's id and their own tier, in order
+    guesses: Mapping[
+        str, str
+    ]  # the mark of each annotation that has one. Their tiers are in none of the above
 
     def lineage(self, tier: str) -> list[str]:
         """`tier`, its parent, and so on."""
@@ -77,6 +81,8 @@ class Annotations:
 def load(file: File) -> Annotations:
     eaf = _parsed(file)
     filled = {name: tier for name, tier in eaf.tiers.items() if tier[0] or tier[1]}
+    marking = [filled.pop(name) for name in list(filled) if is_for_marks(eaf.tiers[name][2])]
+    marks = {each[0]: each[1].strip() for tier in marking for each in tier[1].values()}
     if len(filled) > _MOST_TIERS:
         raise UserError(f"{file.name} has over {_MOST_TIERS} tiers; export only those of the text.")
     parents = {
@@ -99,7 +105,14 @@ def load(file: File) -> Annotations:
     kinds = {name: tier[2].get("LINGUISTIC_TYPE_REF", "") for name, tier in filled.items()}
     speakers = {name: tier[2].get("PARTICIPANT") or name.partition("@")[2] for name, tier in filled.items()}
     times = {each: start for tier in spans.values() for start, _, each in tier}
-    return Annotations(tiers, parents, kinds, speakers, values, eaf.annotations, owners, times, children)
+    return Annotations(
+        tiers, parents, kinds, speakers, values, eaf.annotations, owners, times, children, marks
+    )
+
+
+def is_for_marks(attributes: Mapping[str, str]) -> bool:
+    """Whether the tier with these `attributes` says which annotations of its parent have a guess beneath them."""
+    return attributes.get("LINGUISTIC_TYPE_REF") == OWN_TYPE.format(guesses.NAME)
 
 
 def _parsed(file: File) -> Any:

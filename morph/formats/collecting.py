@@ -25,7 +25,7 @@ class Collected(NamedTuple):
     lack: str
 
 
-def document(reading: Reading, name: str) -> Document:
+def document(reading: Reading, name: str, *, quiet: bool = False) -> Document:
     entries = [
         Token(e) if isinstance(e, str) else Token(e.word, e) if isinstance(e, Analysis) else e
         for e in reading.entries
@@ -48,7 +48,8 @@ def document(reading: Reading, name: str) -> Document:
         elif isinstance(entry, LeftOut):
             left_out[entry.what] += entry.number
     notes = [LeftOut(what, 0, number) for what, number in left_out.items()]
-    log.info("Read %s as %s: %d sentence(s).%s", name, reading, len(sentences), left_out_text(notes))
+    if not quiet:
+        log.info("Read %s as %s: %d sentence(s).%s", name, reading, len(sentences), left_out_text(notes))
     return Document(name, reading.format, sentences, dict(+left_out))
 
 

@@ -1,21 +1,24 @@
 """ELAN's `.eaf`. Each file names and nests its tiers in its own way, so they are told by what they spell."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from morph.data.spelling import PLAUSIBLE, letters_of, similarity
 from morph.errors import UserError
-from morph.formats import markup, tiers
-from morph.formats.annotations import Annotations, load
+from morph.formats import guesses, markup, tiers
+from morph.formats.annotations import OWN_TYPE, Annotations, load
 from morph.formats.entries import Entry, File, Reading
+from morph.formats.notation import Notation
 
-_NAMES = {  # parts of a tier's name or type
+NAMES = {  # parts of a tier's name or type
     "gloss": ("ge", "gl", "gls", "gloss", "glosses", "gn", "g"),
     "tag": ("ps", "pos", "msa", "rx"),
     "homograph": ("hn",),
     "translation": ("ft", "fte", "gls", "translation", "trans", "tr", "ftn", "free"),
     "id": ("ref", "segnum"),
+    "words": ("wd", "word", "words", "mot", "tx"),
+    "morphs": ("mb", "mr", "morph", "morphs", "morpheme", "morphemes"),
 }
 _WEIGHED = 200  # annotations of a tier
 _MARKED = re.compile(r"\w[-=~]+\s*\w|\s[-=~]\w|^\S+ \S+$")
@@ -29,20 +32,39 @@ class _Pair(NamedTuple):
     divides: bool
 
 
+class Unit(NamedTuple):
+    """A sentence, and where the file keeps it."""
+
+    line: tiers.Line
+    annotation: str
+    words: Sequence[str]  # the annotation of each word, if they have their own
+    tiers: Mapping[str, str]  # those that there are, of "words", "morphs" and the labels of morphs
+
+
 def recognise(file: File) -> bool:
     return markup.root_of(file)[0] == "ANNOTATION_DOCUMENT"
 
 
 def read(file: File) -> Reading:
     document = load(file)
-    pairs = _pairs(document, file)
-    analysed = {document.root(pair.words) for pair in pairs}
-    plain = [tier for tier in _texts(document, pairs, file) if document.root(tier) not in analysed]
+    pairs, plain = _chosen(document, file)
     detail = "; ".join([*(f"{p.words} and {p.morphs}" for p in pairs), *(f"{tier} alone" for tier in plain)])
     lack = (
         f"no tier spells another's words as morphs; give --word_tier and --morph_tier, {_choices(document)}"
     )
     return Reading("elan", _entries(document, pairs, plain, file), detail, "" if pairs else lack)
+
+
+def units_of(document: Annotations, file: File) -> list[Unit]:
+    """One for each sentence that `read` gives."""
+    return _units(document, *_chosen(document, file), file)
+
+
+def _chosen(document: Annotations, file: File) -> tuple[list[_Pair], list[str]]:
+    """The tiers of the speakers who have morphs, and the text of the others."""
+    pairs = _pairs(document, file)
+    analysed = {document.root(pair.words) for pair in pairs}
+    return pairs, [tier for tier in _texts(document, pairs, file) if document.root(tier) not in analysed]
 
 
 def _choices(document: Annotations) -> str:
@@ -103,7 +125,8 @@ def _weighed(document: Annotations, words: str, morphs: str) -> _Pair:
     parted = len(document.tiers[morphs]) > len(ids) or 10 * sum(
         bool(_MARKED.search(c)) for _, c in some
     ) > len(some)
-    return _Pair(words, morphs, score, parted and pieces > 1.04 * size)
+    is_own = document.kinds[morphs] == OWN_TYPE.format("morphs")
+    return _Pair(words, morphs, score, is_own or (parted and pieces > 1.04 * size))
 
 
 def _texts(document: Annotations, pairs: Sequence[_Pair], file: File) -> list[str]:
@@ -128,14 +151,26 @@ def _stem(tier: str) -> str:
 
 
 def _named(document: Annotations, candidates: Sequence[str], kind: str) -> str:
-    parts = {t: re.split(r"[\W_]+", f"{t.partition('@')[0]} {document.kinds[t]}".lower()) for t in candidates}
-    return next((tier for name in _NAMES[kind] for tier in candidates if name in parts[tier]), "")
+    return named({tier: document.kinds[tier] for tier in candidates}, kind)
+
+
+def named(candidates: Mapping[str, str], kind: str) -> str:
+    """The first tier that is called a `kind`, by its name or its type. `candidates` gives the type of each."""
+    parts = {t: re.split(r"[\W_]+", f"{t.partition('@')[0]} {own}".lower()) for t, own in candidates.items()}
+    return next((tier for name in NAMES[kind] for tier in candidates if name in parts[tier]), "")
+
+
+def _is_label(document: Annotations, tier: str, pair: _Pair) -> bool:
+    """Whether its name and place say so, however few annotations it has as yet."""
+    is_named = _named(document, [tier], "gloss") or _named(document, [tier], "tag")
+    return bool(is_named) and document.parents.get(tier) == pair.morphs
 
 
 def _labels(document: Annotations, pair: _Pair, file: File) -> dict[str, str]:
     """The tiers that say something of each morph."""
     near = [t for t in document.tiers if t not in pair[:2] and document.reaches(pair.morphs, t)]
-    near = [t for t in near if 2 * len(document.tiers[t]) > len(document.tiers[pair.words]) or "hn" in t]
+    least = len(document.tiers[pair.words]) / 2
+    near = [t for t in near if len(document.tiers[t]) > least or "hn" in t or _is_label(document, t, pair)]
     labels = {kind: _named(document, near, kind) for kind in ("gloss", "tag", "homograph")}
     if file.config.gloss_tier:
         labels["gloss"] = next(
@@ -156,22 +191,42 @@ def _labels(document: Annotations, pair: _Pair, file: File) -> dict[str, str]:
 def _entries(
     document: Annotations, pairs: Sequence[_Pair], plain: Sequence[str], file: File
 ) -> Iterator[Entry]:
-    timed = [each for pair in pairs for each in _lines(document, pair, file)]
-    timed += [
-        (document.time(i), tiers.Line(document.values[i])) for tier in plain for i in document.tiers[tier]
-    ]
-    lines = [line for _, line in sorted(timed, key=lambda each: each[0])]
-    cells = [document.values[i] for pair in pairs for i in document.tiers[pair.morphs]]
-    return tiers.read(lines, tiers.notation_of(cells, file.config.divider), file, "morph_tier")
+    lines = [unit.line for unit in _units(document, pairs, plain, file)]
+    notation = notation_of(document, [pair.morphs for pair in pairs], file)
+    return tiers.read(lines, notation, file, "morph_tier")
 
 
-def _lines(document: Annotations, pair: _Pair, file: File) -> Iterator[tuple[float, tiers.Line]]:
-    """Each sentence of a speaker, with its time."""
+def notation_of(document: Annotations, morph_tiers: Sequence[str], file: File) -> Notation:
+    cells = [document.values[i] for tier in morph_tiers for i in document.tiers[tier]]
+    return tiers.notation_of(cells, file.config.divider)
+
+
+def _units(document: Annotations, pairs: Sequence[_Pair], plain: Sequence[str], file: File) -> list[Unit]:
+    units = [unit for pair in pairs for unit in _analysed(document, pair, file)]
+    for tier in plain:
+        about = _about(document, tier, ())
+        for unit in document.tiers[tier]:
+            fields: dict = {kind: document.text(unit, each) for kind, each in about.items()}
+            line = tiers.Line(document.values[unit], speaker=document.speakers[tier], **fields)
+            units.append(Unit(line, unit, (), {}))
+    return sorted(units, key=lambda unit: document.time(unit.annotation))
+
+
+def _about(document: Annotations, top: str, others: Sequence[str]) -> dict[str, str]:
+    """The tiers that translate and name the sentences of `top`, which are none of the `others`."""
+    near = [t for t in document.tiers if t not in others and document.is_beside(top, t)]
+    return {"translation": _named(document, near, "translation"), "id": _named(document, [top, *near], "id")}
+
+
+def _analysed(document: Annotations, pair: _Pair, file: File) -> Iterator[Unit]:
+    """Each sentence of a speaker."""
     ids, labels = document.tiers[pair.words], _labels(document, pair, file)
     whole_lines = 2 * sum(" " in document.values[i] for i in ids) > len(ids)
     top = pair.words if whole_lines else document.parents.get(pair.words, pair.words)
-    near = [t for t in document.tiers if t not in pair[:2] and document.is_beside(top, t)]
-    about = {"translation": _named(document, near, "translation"), "id": _named(document, [top, *near], "id")}
+    about = _about(document, top, pair[:2])
+    used = {"words": "" if whole_lines else pair.words, "morphs": pair.morphs} | labels
+    used = {kind: tier for kind, tier in used.items() if tier}
+    is_text = top != pair.words and _weighed(document, top, pair.words).score >= PLAUSIBLE
 
     def cells(word: str) -> tuple[str, ...]:
         morphs = document.found(word, pair.morphs)
@@ -183,9 +238,16 @@ def _lines(document: Annotations, pair: _Pair, file: File) -> Iterator[tuple[flo
 
     for unit in document.tiers.get(top, ()):
         fields: dict = {kind: document.text(unit, tier) for kind, tier in about.items()}
+        words, morphs = () if whole_lines else document.found(unit, pair.words), ""
         if whole_lines:
             text, morphs, fields["gloss"], fields["tag"], _ = cells(unit)
-        else:
-            fields["paired"] = list(map(cells, document.found(unit, pair.words)))
-            text, morphs = " ".join(word for word, *_ in fields["paired"]), ""
-        yield document.time(unit), tiers.Line(text, morphs, speaker=document.speakers[pair.words], **fields)
+            fields["guess"] = document.guesses.get(unit, "")
+        elif words:
+            fields["paired"] = list(map(cells, words))
+            text = " ".join(written := [word for word, *_ in fields["paired"]])
+            if document.guesses:
+                fields["guess"] = guesses.line_of(written, [document.guesses.get(i, "") for i in words])
+        else:  # nobody has divided it into words yet
+            text = document.values[unit] * is_text
+        line = tiers.Line(text, morphs, speaker=document.speakers[pair.words], **fields)
+        yield Unit(line, unit, words, used)

@@ -16,7 +16,7 @@ import webencodings
 
 from morph.data import files, named
 from morph.data.analysis import Analysis, Corpus
-from morph.data.document import Document, Sentence, Token
+from morph.data.document import Document, Original, Sentence, Token
 from morph.data.orthography import Orthography
 from morph.data.words import WordDefinition
 from morph.errors import UserError
@@ -56,8 +56,15 @@ def read(
 def read_document(source: Source, config: ReadConfig = _DEFAULT, **overrides: Any) -> Document:
     """Reads one file with all that it has: sentences, their tokens as written, glosses and translations."""
     name = os.fspath(source)
-    reading = _started(name, dataclasses.replace(config, **overrides), "anything", "encoding")
-    return collecting.document(reading, files.name_of(name))
+    config = dataclasses.replace(config, **overrides)
+    if name.startswith(named.WORDFREQ):
+        return collecting.document(_started(name, config, "anything", "encoding"), name)
+    file = open_file(name, config, "anything", "encoding")
+    file.data, copy = itertools.tee(file.data)
+    document = collecting.document(_reading(file), file.name)
+    data = b"".join(copy) if document.format in FORMATS and FORMATS[document.format].writer else b""
+    path = None if name == "-" else file.path.absolute()
+    return dataclasses.replace(document, original=Original(path, file.config, data))
 
 
 def read_analysed(source: Sources, config: ReadConfig = _DEFAULT, *, flag: str = "encoding") -> Corpus:
@@ -168,9 +175,12 @@ def open_file(source: str, config: ReadConfig, need: Need, flag: str) -> File:
 def _started(source: str, config: ReadConfig, need: Need, flag: str) -> Reading:
     if source.startswith(named.WORDFREQ):
         return Reading("wordfreq", (Token(word, None, n) for word, n in named.frequent_words(source).items()))
-    file = open_file(source, config, need, flag)
-    if config.format != "auto" and not FORMATS["cldf"].load().recognise(file):
-        return FORMATS[config.format].load().read(file)
+    return _reading(open_file(source, config, need, flag))
+
+
+def _reading(file: File) -> Reading:
+    if file.config.format != "auto" and not FORMATS["cldf"].load().recognise(file):
+        return FORMATS[file.config.format].load().read(file)
     modules = (format.load() for format in FORMATS.values())
     return next(module for module in modules if module.recognise(file)).read(file)
 

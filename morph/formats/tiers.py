@@ -13,7 +13,7 @@ from morph.data.analysis import Analysis
 from morph.data.document import Sentence, Token
 from morph.data.spelling import PLAUSIBLE, distance, letters_of, similarity
 from morph.data.words import APOSTROPHES, INVISIBLE, WordDefinition
-from morph.formats import aligning
+from morph.formats import aligning, guesses
 from morph.formats.entries import Entry, File, LeftOut, Row
 from morph.formats.notation import Notation, is_empty, unmarked
 
@@ -24,6 +24,7 @@ _PUNCTUATION = regex.compile(r"\p{P}")
 _WEIGHED = 1000  # tokens from all over a file, each line of which has been checked by itself
 _FAILED = "*"  # Toolbox puts it before whatever it could not parse
 _UNCERTAIN = "analyses whose tiers do not align"
+_STRAY_MARK = "analyses on a line whose guess mark names none of its words"
 _UNLIKE = 0.66  # of the letters unmatched. A short word may be irregular; several in a row have slipped
 
 
@@ -39,9 +40,18 @@ class Line(NamedTuple):
     continues: bool = False  # the sentence of the line before
     # Where the file says which morphs are whose: each word with its morphs, glosses, tags and numbers.
     paired: Sequence[Sequence[str]] = ()
+    guess: str = ""  # the marks of what a program guessed
 
 
-class _Tiers(NamedTuple):
+class Shares(NamedTuple):
+    """Whose the cells of a line of morphs are. Words and cells are numbered as `str.split` gives them."""
+
+    words: Sequence[int]  # those that are not punctuation
+    kept: Sequence[int]  # likewise, of the cells
+    spans: Sequence[range | None]  # for each of `words`, its part of `kept`; None where that is in doubt
+
+
+class Tiers(NamedTuple):
     """How one file's lines are read. Its functions remember, since words repeat."""
 
     marks: tuple[str, ...]
@@ -59,23 +69,26 @@ def notation_of(cells: Sequence[str], divider: str | None) -> Notation:
     return Notation("-", roles=2 * marked > sum(count for token, count in tokens.items() if "-" in token))
 
 
+def tiers_of(lines: Sequence[Line], notation: Notation, file: File, flag: str) -> Tiers:
+    """How `lines` are read. `flag` is the setting with which a user vouches for the morphs."""
+    definition = WordDefinition.of_text(Counter(" ".join(line.text for line in lines).split()))
+    marks = ("@@",) if notation.divider == "@@" else (*_MARKS, *notation.divider)
+    token = functools.cache(functools.partial(_token, notation, definition))
+    trusted = bool(getattr(file.config, flag)) or file.need == "predictions"
+    return Tiers(marks, functools.cache(_spelling), token, trusted)
+
+
 def read(
     lines: Sequence[Line], notation: Notation, file: File, flag: str, *, scored_whole: bool = False
 ) -> Iterator[Entry]:
     """The sentences of `lines`. `flag` is the setting with which a user vouches for the morphs."""
-    definition = WordDefinition.of_text(Counter(" ".join(line.text for line in lines).split()))
-    marks = ("@@",) if notation.divider == "@@" else (*_MARKS, *notation.divider)
-    token = functools.cache(functools.partial(_token, notation, definition))
-    how = _Tiers(
-        marks,
-        functools.cache(_spelling),
-        token,
-        bool(getattr(file.config, flag)) or file.need == "predictions",
-    )
+    how = tiers_of(lines, notation, file, flag)
     sentences: list[Sentence] = []
     uncertain = 0
     for line in lines:
         tokens, left_out = _tokens(line, how)
+        if line.guess and file.need != "predictions":
+            tokens, left_out[_STRAY_MARK] = _with_guesses(tokens, line.guess)
         if any(left_out.values()):
             yield from (LeftOut(what, line.number, number) for what, number in left_out.items() if number)
         uncertain += left_out.get(_UNCERTAIN, 0)
@@ -87,6 +100,14 @@ def read(
         if scored_whole and (line.morphs or (line.text and file.need == "predictions")):
             yield Row(Analysis(line.text, _as_scored(line.morphs, notation.divider)))
     yield from checked(sentences, file, flag, uncertain)
+
+
+def _with_guesses(tokens: Sequence[Token], line: str) -> tuple[list[Token], int]:
+    """With the number of analyses left out, since a stray mark may have been meant for any of them."""
+    if (marks := guesses.marks_on(line, [token.word for token in tokens])) is None:
+        locked = [Token(token.word, start=token.start, locked=True) for token in tokens]
+        return locked, sum(bool(token.analysis) for token in tokens)
+    return [guesses.marked(t, mark) if mark else t for t, mark in zip(tokens, marks, strict=True)], 0
 
 
 def _as_scored(cell: str, divider: str) -> tuple[str, ...]:
@@ -114,6 +135,9 @@ def checked(sentences: Sequence[Sentence], file: File, flag: str, uncertain: int
 
 
 def _unmarked(token: Token) -> Token:
+    if token.guess:
+        guess = _unmarked(Token(token.word, token.guess)).analysis
+        return _unmarked(token._replace(guess=None))._replace(guess=guess)
     if (
         token.analysis
         and token.analysis.morphs == (token.word,)
@@ -136,17 +160,27 @@ def _spelling(token: str) -> str:
     return "" if len(token) < 5 and is_empty(token.strip("-="), "a") else letters_of(token)
 
 
-def _tokens(line: Line, how: _Tiers) -> tuple[list[Token], dict[str, int]]:
-    if line.paired and _has_slipped(line.paired):
-        line = line._replace(morphs=" ".join(each[1] for each in line.paired))
-    elif line.paired:
-        found = [how.token(*each) for each in line.paired if how.letters(each[0])]
-        return placed(line.text, [t for t in found if t.word]), {"numbers": sum(not t.word for t in found)}
+def shares(line: Line, how: Tiers) -> Shares:
     written, cells = line.text.split(), line.morphs.split()
     words = [index for index, word in enumerate(written) if how.letters(word)]
     kept = [i for i, cell in enumerate(cells) if how.letters(cell) or _is_mark(cell, how.marks, written)]
     pieces = [cells[index] for index in kept]
     spans = _aligned(line, [how.letters(written[i]) for i in words], pieces, how, words, kept)
+    return Shares(words, kept, spans)
+
+
+def _tokens(line: Line, how: Tiers) -> tuple[list[Token], dict[str, int]]:
+    if line.paired and _has_slipped(line.paired):
+        tokens, left_out = _tokens(
+            line._replace(morphs=" ".join(each[1] for each in line.paired), paired=()), how
+        )
+        return [token._replace(locked=True) for token in tokens], left_out
+    if line.paired:
+        found = [how.token(*each) for each in line.paired if how.letters(each[0])]
+        return placed(line.text, [t for t in found if t.word]), {"numbers": sum(not t.word for t in found)}
+    written, cells = line.text.split(), line.morphs.split()
+    words, kept, spans = shares(line, how)
+    pieces = [cells[index] for index in kept]
     glosses, tags = (
         _under(line.morphs, tier, len(cells), kept) if tier else () for tier in (line.gloss, line.tag)
     )
@@ -154,14 +188,18 @@ def _tokens(line: Line, how: _Tiers) -> tuple[list[Token], dict[str, int]]:
     for index, span in zip(words, spans, strict=True):
         start = line.text.index(written[index], start)
         first, end = (span.start, span.stop) if span else (0, 0)
-        word, analysis, _, offset, gloss, tag, _, _ = how.token(
+        word, analysis, _, offset, gloss, tag, _, _, locked = how.token(
             written[index], join(pieces[first:end]), join(glosses[first:end]), join(tags[first:end])
         )
         if word:
-            tokens.append(Token(word, analysis, 1, start + offset, gloss, tag))
+            tokens.append(Token(word, analysis, 1, start + offset, gloss, tag, None, "", locked))
         start, used = start + len(written[index]), used + end - first
     unsure = spans.count(None)
     strays = 0 if unsure else len(pieces) - used
+    if (line.gloss or line.tag) and not any(glosses if line.gloss else pieces):  # labels of who knows what
+        tokens = [token._replace(locked=True) for token in tokens]
+    elif unsure or strays:  # a word without morphs may be the owner of those that are left over
+        tokens = [token if token.analysis else token._replace(locked=True) for token in tokens]
     return tokens, {_UNCERTAIN: unsure, "morphs under no word": strays, "numbers": len(words) - len(tokens)}
 
 
@@ -180,7 +218,7 @@ def _aligned(
     line: Line,
     words: Sequence[str],
     pieces: Sequence[str],
-    how: _Tiers,
+    how: Tiers,
     places: Sequence[int],
     kept: Sequence[int],
 ) -> Sequence[range | None]:
@@ -255,11 +293,15 @@ def _token(
     )
     analysis = notation.analyse(word, morphs.strip(":") if ":" not in word else morphs)
     if not analysis.morphs or any(morph.startswith(_FAILED) for morph in analysis.morphs):
-        return Token(word, start=written.index(word))
+        failed = all(part.startswith(_FAILED) for part in cell.split()) and not gloss.strip("*_ ")
+        return Token(word, start=written.index(word), locked=not failed)
     if gloss or tag or numbers:
         glosses, tags, homographs = (of_morphs(each, morphs, analysis) for each in (gloss, tag, numbers))
         analysis = analysis._replace(glosses=glosses, tags=tags, homographs=homographs)
-    return Token(word, analysis, 1, written.index(word), gloss, tag)
+    gloss, tag = (each if each.replace(guesses.NO_LABEL, "").strip("-=~_ ") else "" for each in (gloss, tag))
+    return Token(
+        word, analysis, 1, written.index(word), gloss, tag, locked=bool(gloss) and not analysis.glosses
+    )
 
 
 def of_morphs(labels: str, cell: str, analysis: Analysis) -> tuple[str, ...]:
@@ -271,7 +313,8 @@ def of_morphs(labels: str, cell: str, analysis: Analysis) -> tuple[str, ...]:
         if len(found) == len(morphs) > len(analysis.morphs):
             found = [each for each, m in zip(found, morphs, strict=True) if not is_empty(m, analysis.word)]
         if len(found) == len(analysis.morphs):
-            return tuple(each.strip("_") for each in found)
+            found = ["" if each.strip("_") == guesses.NO_LABEL else each.strip("_") for each in found]
+            return tuple(found) if any(found) else ()
     return ()
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from morph.errors import UserError
-from morph.formats import tiers
+from morph.formats import guesses, tiers
 from morph.formats.entries import File, LeftOut, Reading
 
 _FIELD = re.compile(r"\\([\w-]+)(?:\s|$)(?!\\)")
@@ -17,11 +17,12 @@ _USUAL = {  # the markers of each field of a line
     "tag": ("ps", "p", "pos"),
     "translation": ("ft", "l", "f", "fte", "tr", "fn"),
     "id": ("ref",),
+    "guess": (guesses.NAME,),
 }
 _FLAGS = {"text": "word_marker", "morphs": "morph_marker", "gloss": "gloss_marker"}
 
 
-class _Field(NamedTuple):
+class Field(NamedTuple):
     marker: str
     text: str
     line: int
@@ -35,12 +36,10 @@ def recognise(file: File) -> bool:
 
 def read(file: File) -> Reading:
     # All of it: a project's first texts are often not analysed, and show no morpheme marker.
-    fields = list(_fields(file.lines))
+    fields = list(fields_of(file.lines))
     present = list(dict.fromkeys(field.marker for field in fields))
-    markers = {kind: marker for kind in _USUAL if (marker := _marker(file, present, kind))}
-    if "text" not in markers:
-        raise UserError(f"{file.name}: which line is the text? Give --word_marker; {_listed(present)}.")
-    lines, strays = _lines(fields, {marker: kind for kind, marker in reversed(markers.items())})
+    markers = markers_of(file, present)
+    lines, strays = lines_of(fields, markers)
     notation = tiers.notation_of([line.morphs for line in lines], file.config.divider)
     entries = itertools.chain(strays, tiers.read(lines, notation, file, "morph_marker"))
     if "morphs" in markers:
@@ -49,18 +48,26 @@ def read(file: File) -> Reading:
     return Reading("toolbox", entries, f"\\{markers['text']} alone; --morph_marker names the morphemes", lack)
 
 
-def _fields(lines: Iterable[str]) -> Iterator[_Field]:
+def markers_of(file: File, present: list[str]) -> dict[str, str]:
+    """Which of the markers that are `present` holds each field of a line."""
+    markers = {kind: marker for kind in _USUAL if (marker := _marker(file, present, kind))}
+    if "text" not in markers:
+        raise UserError(f"{file.name}: which line is the text? Give --word_marker; {_listed(present)}.")
+    return markers
+
+
+def fields_of(lines: Iterable[str]) -> Iterator[Field]:
     """A line without a marker continues the field before it."""
     marker, parts, start = "", list[str](), 0
     for number, line in enumerate(lines, 1):
         if match := _FIELD.match(line := line.strip().lstrip("\ufeff\u200e\u200f")):
             if marker:
-                yield _Field(marker, " ".join(parts), start)
+                yield Field(marker, " ".join(parts), start)
             marker, parts, start = match[1], [line[match.end() :]], number
         elif line:
             parts.append(line)
     if marker:
-        yield _Field(marker, " ".join(parts), start)
+        yield Field(marker, " ".join(parts), start)
 
 
 def _marker(file: File, present: list[str], kind: str) -> str | None:
@@ -77,8 +84,9 @@ def _listed(markers: list[str]) -> str:
     return f"the file has {', '.join(markers[:20]) or 'none'}"
 
 
-def _lines(fields: Iterable[_Field], kinds: Mapping[str, str]) -> tuple[list[tiers.Line], list[LeftOut]]:
+def lines_of(fields: Iterable[Field], markers: Mapping[str, str]) -> tuple[list[tiers.Line], list[LeftOut]]:
     """A long record wraps into several blocks of tiers, and has one translation after the last."""
+    kinds = {marker: kind for kind, marker in reversed(markers.items())}
     blocks: list[dict] = []
     strays, reference, is_open = [], None, False
     for marker, text, line in fields:
@@ -88,6 +96,8 @@ def _lines(fields: Iterable[_Field], kinds: Mapping[str, str]) -> tuple[list[tie
         elif kind == "text":
             blocks.append({"text": text, "number": line, "id": reference or "", "continues": is_open})
             is_open = reference is not None
+        elif kind == "guess" and blocks:
+            blocks[-1][kind] = f"{blocks[-1].get(kind, '')} {text}".strip()
         elif kind and blocks and kind not in blocks[-1]:
             blocks[-1][kind] = text
             is_open = is_open and kind != "translation"

@@ -73,7 +73,8 @@ def test_flex_runs_and_statuses(saved, status):
     [token] = sentence.tokens
     assert (token.word, sentence.translation, token.analysis is None) == ("dogs", "Dogs.", "guess" in status)
     found = token.analysis or token.guess
-    assert (found.morphs, found.homographs, found.glosses) == (("dog", "s"), ("2", ""), ("hound", ""))
+    assert (found.morphs, found.homographs) == (("dog", "s"), ("2", ""))
+    assert (found.glosses, token.guess.glosses) == (("hound", "PL" * ("guess" in status)), ("hound", "PL"))
 
 
 def conllu(*rows):

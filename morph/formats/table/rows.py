@@ -83,6 +83,7 @@ def _read_as(layout: Layout, rows: Rows, sample: Sequence[Row], file: File, gaps
         entries = wordlist.counted(counted, [] if at is None else column(sample, at))
         return Reading("table", entries, layout.describe(analysed=False), lack)
     format = next((name for name, notation in NAMED.items() if notation is guess.notation), "table")
+    gaps = gaps or "gloss" in layout.others  # as in any glossed text, a word may be unanalysed
     entries = _sentences(rows, layout, file) if layout.sentences else _words(rows, layout, file, gaps)
     entries = best_only(entries) if "confidence" in layout.others else entries
     entries = _repeats_as_alternatives(entries) if format == "chipmunk" else entries

@@ -1,0 +1,188 @@
+"""Guesses in a Toolbox text, or in the glossed text of SIGMORPHON 2023."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from morph.data.document import Sentence, Token
+from morph.formats import aligning, guesses, tiers, toolbox
+from morph.formats.entries import File
+from morph.formats.toolbox import Field
+from morph.formats.writers import cells, encoding, layout
+from morph.formats.writers.cells import Column, Style
+
+# For a file that has no such line yet, by the marker of its text; in the order in which they are added.
+_SHORT = {"morphs": "m", "gloss": "g", "tag": "p", "guess": guesses.NAME}
+_LONG = {"morphs": "mb", "gloss": "ge", "tag": "ps", "guess": guesses.NAME}
+
+Block = dict[str, list[Field]]  # the fields from one line of text to the next, by their kind or else marker
+
+
+class _Habits(NamedTuple):
+    """How one file is written."""
+
+    markers: Mapping[str, str]
+    how: tiers.Tiers
+    style: Style
+    width: layout.Width | None  # None if its tiers are not in columns
+    lacking: Sequence[str]  # the kinds of label that it has no line for
+    of_words: Sequence[str]  # its further tiers, which morph only keeps in line
+    of_morphs: Sequence[str]
+
+
+def rewritten(file: File, old: Sequence[Sentence], new: Sequence[Sentence]) -> bytes:
+    source = list(file.lines)
+    fields = list(toolbox.fields_of(source))
+    markers = toolbox.markers_of(file, list(dict.fromkeys(field.marker for field in fields)))
+    lines, blocks = toolbox.lines_of(fields, markers)[0], _blocks(fields, markers)
+    habits = _habits(file, lines, blocks, markers)
+    starts = [field.line for field in fields]
+    ends = dict(zip(starts, [*starts[1:], len(source) + 1], strict=True))
+    edited, end = list(source), encoding.line_end(source[0])
+    for line, block, before, after in zip(
+        lines, blocks, _by_line(lines, old), _by_line(lines, new), strict=True
+    ):
+        if before != after:
+            texts = _texts(line, block, before, after, habits)
+            _put(texts, block, edited, ends, habits.markers, end)
+    text = "".join(edited)
+    return encoding.encoded(text if source[-1].endswith(("\n", "\r")) else text.removesuffix(end), file)
+
+
+def _blocks(fields: Sequence[Field], markers: Mapping[str, str]) -> list[Block]:
+    kinds = {marker: kind for kind, marker in reversed(markers.items())}
+    blocks: list[Block] = []
+    for field in fields:
+        kind = kinds.get(field.marker, f"\\{field.marker}")
+        blocks += [{}] * (kind == "text")
+        if blocks:
+            blocks[-1].setdefault(kind, []).append(field)
+    return blocks
+
+
+def _by_line(lines: Sequence[tiers.Line], sentences: Sequence[Sentence]) -> Iterator[list[Token]]:
+    """The tokens of each line, where a sentence may wrap over several."""
+    each, start = iter(sentences), 0
+    tokens: Sequence[Token] = ()
+    for line in lines:
+        if not line.continues:
+            tokens, start = next(each).tokens, 0
+        yield [token for token in tokens if 0 <= token.start - start < len(line.text)]
+        start += len(line.text) + 1
+
+
+def _habits(
+    file: File, lines: Sequence[tiers.Line], blocks: Sequence[Block], markers: dict[str, str]
+) -> _Habits:
+    is_short = markers["text"].lower() == "t"
+    is_toolbox = not is_short or file.sample[0].startswith("\\_sh ")
+    width = layout.width_of(lines, encoding.codec_of(file)[1], default=is_toolbox)
+    notation = tiers.notation_of([line.morphs for line in lines], file.config.divider)
+    labelled = (
+        pair
+        for line in lines
+        for pair in itertools.zip_longest(line.morphs.split(), line.gloss.split(), fillvalue="")
+        if pair[0]
+    )
+    is_fresh = not any(line.morphs for line in lines)
+    return _Habits(
+        (_SHORT if is_short else _LONG) | markers,
+        tiers.tiers_of(lines, notation, file, "morph_marker"),
+        Style.of(labelled, file.config.divider, Style() if width else cells.JOINED),
+        width,
+        [] if "tag" in markers or (is_fresh and width) else ["tag"],
+        *(_further_tiers(lines, blocks) if width else ([], [])),
+    )
+
+
+def _further_tiers(lines: Sequence[tiers.Line], blocks: Sequence[Block]) -> tuple[list[str], list[str]]:
+    """The other fields that usually have an item for each word, and those that have one for each morph."""
+    uses, of_words, of_morphs = Counter[str](), Counter[str](), Counter[str]()
+    for line, block in zip(lines, blocks, strict=True):
+        for name, (field, *_) in block.items():
+            if name.startswith("\\") and (size := len(field.text.split())):
+                uses[name] += 1
+                for fits, upper in ((of_words, line.text), (of_morphs, line.morphs)):
+                    fits[name] += size == len(upper.split()) or bool(aligning.columns(upper, field.text))
+                of_words[name] -= size > len(line.text.split())
+    found = [name for name in uses if 2 * max(of_words[name], of_morphs[name]) > uses[name]]
+    upper_ones = [name for name in found if of_words[name] > of_morphs[name]]
+    return upper_ones, [name for name in found if name not in upper_ones]
+
+
+def _texts(
+    line: tiers.Line, block: Block, old: Sequence[Token], new: Sequence[Token], habits: _Habits
+) -> dict[str, str]:
+    """The new text of each tier of a line that has one. A further tier that is out of line stays as it is."""
+
+    def further(names: Sequence[str], upper: str) -> dict[str, list[str]]:
+        found = ((n, layout.under(upper, block[n][0].text, habits.width or len)) for n in names if n in block)
+        return {name: items for name, items in found if items}
+
+    of_words, of_morphs = further(habits.of_words, line.text), further(habits.of_morphs, line.morphs)
+    if (columns := cells.columns_of(line, habits.how, of_morphs)) is None:
+        return {}
+    new = [guesses.without(token, habits.lacking) for token in new]
+    columns, marks = cells.with_guesses(columns, old, new, line.guess, habits.style)
+    columns = cells.with_placeholders(columns, old, padded=bool(habits.width))
+    if habits.width:
+        texts = layout.padded(columns, of_words, [*guesses.LABELS, *of_morphs], habits.width)
+    else:
+        items = {tier: cells.items_of(columns, tier) for tier in ("morphs", *guesses.LABELS)}
+        if habits.style == cells.JOINED and items["gloss"] and not line.gloss.strip():
+            items["gloss"] = list(map(_one_gloss, columns))
+        texts = {tier: " ".join(own) for tier, own in items.items() if own != getattr(line, tier).split()}
+    return texts | {"guess": marks}
+
+
+def _one_gloss(column: Column) -> str:
+    """The task's scorer matches glosses to words by their places, whatever the line of morphs has."""
+    labels = [label for cell in column.cells if (label := cell.labels.get("gloss"))]
+    if len(labels) == 1:
+        return labels[0]
+    own = [cell.labels["gloss"].strip("-") for cell in column.cells if not cell.is_stray]
+    return "-".join(filter(None, own)) or (
+        guesses.NO_LABEL if any(map(str.isalpha, column.word)) else column.word
+    )
+
+
+def _put(
+    texts: Mapping[str, str],
+    block: Block,
+    source: list[str],
+    ends: Mapping[int, int],
+    markers: Mapping[str, str],
+    end: str,
+) -> None:
+    """Writes the `texts` of a block's tiers into `source`, whose lines keep their numbers.
+
+    `ends` gives the line of the field after each, and `end` ends a line.
+    """
+
+    def lines_of(field: Field) -> list[int]:
+        return [index for index in range(field.line - 1, ends[field.line] - 1) if index in filled]
+
+    fields = [field for each in block.values() for field in each]
+    filled = {i for field in fields for i in range(field.line - 1, ends[field.line] - 1) if source[i].strip()}
+    for tier, text in texts.items():
+        for field in block.get(tier, [])[: None if tier == "guess" else 1]:
+            first, *rest = lines_of(field)
+            if tier == "guess" and (not text or field != block[tier][0]):
+                source[first] = ""
+            elif text != field.text:
+                margin = source[first].partition("\\")[0]
+                source[first] = f"{margin}\\{field.marker} {text}".rstrip() + end
+            else:
+                continue
+            for index in rest:
+                source[index] = ""
+    # A new line goes after the tiers above it; the marks after them all, where the task's scorer skips them.
+    above = ["text", *(tier for tier in texts if tier[0] == "\\" and "morphs" not in block)]
+    for tier in _LONG:
+        if tier not in block and texts.get(tier):
+            after = [*above, *texts] if tier == "guess" else above
+            last = max(lines_of(block[each][0])[-1] for each in after if each in block)
+            source[last] += end * (not source[last].endswith(("\n", "\r")) and bool(source[last]))
+            source[last] += f"\\{markers[tier]} {texts[tier]}{end}"
+        above.append(tier)
