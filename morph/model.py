@@ -62,6 +62,10 @@ class Model:
     # The probes of its file that have yet to be checked. A changed copy has none, as they are not its own.
     unchecked: list[Any] = field(default_factory=list, init=False, repr=False, compare=False)
 
+    @property
+    def has_glosses(self) -> bool:
+        return bool(self.context and self.context.lexicon.is_glossed)
+
 
 def inventory(analyses: Iterable[Analysis]) -> list[Morpheme]:
     """The morphemes of `analyses`, most frequent first."""

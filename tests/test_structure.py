@@ -73,7 +73,7 @@ statuses += [cli.main(["train", "--oops"]), cli.main(["evaluate", r"--gold={gold
 print(statuses, "jax" in sys.modules)
 """
     printed = subprocess.check_output([sys.executable, "-c", program], text=True)
-    assert printed.splitlines()[-1] == f"{[0] * 7 + [2, 0]} False"
+    assert printed.splitlines()[-1] == f"{[0] * 8 + [2, 0]} False"
 
 
 def test_importing_every_name_changes_no_setting_and_touches_no_device():

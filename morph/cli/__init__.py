@@ -18,6 +18,7 @@ VERBS = {
     "train": "learn to segment from analysed words",
     "induce": "learn to segment from a bare word list or text",
     "segment": "split words or running text with a model",
+    "gloss": "fill in the morphs and glosses that a document lacks",
     "evaluate": "score predictions against gold analyses",
     "inspect": "show what a model has learned",
     "grid": "run a grid of experiments, locally or on Slurm",

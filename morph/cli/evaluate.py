@@ -16,7 +16,7 @@ from morph.errors import UserError
 from morph.formats.config import ReadConfig
 from morph.formats.entries import Need
 from morph.formats.reading import read
-from morph.metrics import METRICS, evaluate
+from morph.metrics import ALL_METRICS, METRICS, evaluate
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -24,7 +24,7 @@ class EvaluateFlags(Settings):
     gold: str = setting(REQUIRED, "The right analyses: a file or a named data set.")
     predictions: str = setting(REQUIRED, 'The analyses to score, as "morph segment" writes; - for a pipe.')
     train: str | None = setting(None, "The training data, to give accuracy on seen and new words apart.")
-    metrics: tuple[str, ...] = setting(METRICS, "The metrics, divided by commas.", choices=METRICS)
+    metrics: tuple[str, ...] = setting(METRICS, "The metrics, divided by commas.", choices=ALL_METRICS)
     json: bool = setting(False, "Print one JSON object.")
     gold_encoding: str | None = setting(None, "The encoding of --gold, if it is not Unicode.")
     predictions_encoding: str | None = setting(None, "The encoding of --predictions.")

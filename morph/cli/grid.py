@@ -30,11 +30,12 @@ from pathlib import Path
 
 from morph.cli.flags import parse
 from morph.config.fields import REQUIRED, Settings, setting
+from morph.config.gloss import GlossConfig
 from morph.errors import UserError
 from morph.grid import launching, local, report, slurm, spec, summary
 from morph.grid.cells import Cell, Verb, families, plan
 from morph.grid.running import Outcome
-from morph.metrics import METRICS
+from morph.metrics import ALL_METRICS
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +57,7 @@ class GridFlags(Settings):
     )
     set: tuple[str, ...] = setting((), "Change a fixed flag, as in --set=epochs=2.", repeated=True)
     baseline: tuple[str, ...] = setting((), "Test against this, as in --baseline=model=ced.", repeated=True)
-    metric: str | None = setting(None, "The metric to test and plot.", choices=METRICS)
+    metric: str | None = setting(None, "The metric to test and plot.", choices=ALL_METRICS)
     slurm: str | None = setting(None, "A file whose [slurm] table adds to the grid's.")
     wait: bool = setting(True, "On Slurm, wait for the jobs and write the report.")
 
@@ -69,7 +70,7 @@ def run(flags: GridFlags) -> int:
     if flags.rerun and flags.status:
         raise UserError("--status runs nothing; to see what --rerun would delete, use --dry_run.")
     grid, workdir = spec.read_grid(Path(flags.grid)), Path(flags.workdir).expanduser().absolute()
-    narrowed, verbs = _narrowed(grid, flags), (_verb(grid.verb), _verb("evaluate"))
+    narrowed, verbs = _narrowed(grid, flags), (_verb(grid.verb), _verb("evaluate", GlossConfig))
     cells, afresh = plan(narrowed, workdir, *verbs), []
     if flags.rerun:
         afresh = plan(narrowed.narrowed(_axis_values(flags.rerun, "rerun"), {}), workdir, *verbs)
@@ -99,8 +100,8 @@ def run(flags: GridFlags) -> int:
         return _report(workdir, cells, design, listing=False)
 
 
-def _verb(name: str) -> Verb:
-    groups = importlib.import_module(f"morph.cli.{name}").FLAGS
+def _verb(name: str, *more: type[Settings]) -> Verb:
+    groups = (*importlib.import_module(f"morph.cli.{name}").FLAGS, *more)
     return Verb(groups, functools.partial(parse, groups))
 
 

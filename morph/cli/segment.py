@@ -8,7 +8,6 @@ morph segment --workdir=runs/a --text --input=story.txt --output=review.xlsx
 import contextlib
 import io
 import itertools
-import logging
 import os
 import stat
 import sys
@@ -17,8 +16,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO, TypeVar
 
-from morph import extras
-from morph.atomic import check_is_not_input, is_same, whole_file, whole_text_file
+from morph.atomic import check_is_not_input, is_same, whole_text_file
+from morph.cli import sheets
 from morph.cli.loading import ModelFlags
 from morph.cli.runs import Hardware, start_jax
 from morph.config.fields import setting
@@ -30,14 +29,13 @@ from morph.formats.reading import read_in_context, running_text, word_blocks
 
 if TYPE_CHECKING:
     from morph.model import Model
+    from morph.output.workbook import SheetRow
 
 Block = TypeVar("Block", str, list[str])
 
 _WRITTEN = (*FORMATS["table"].endings, *FORMATS["jsonl"].endings, *FORMATS["xlsx"].endings)
 _STDIN, _STDOUT = 0, 1
 _WORDS, _CHARACTERS = 2**15, 2**20  # given to the model at once
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,19 +94,16 @@ def _opened(output: Path) -> contextlib.AbstractContextManager[TextIO]:
 def _segmented(
     model: "Model", source: str, config: SegmentConfig, reading: ReadConfig, ending: str
 ) -> Iterator[str]:
-    from morph.output.text import segment_text, word_finder
+    from morph.output.text import rows_of_text, segment_text
     from morph.output.words import segment_words
 
     if not config.text:
-        blocks: Iterable[list[str]] = word_blocks(source, reading, model.orthography.words)
-    elif ending in FORMATS["table"].endings:  # a row for each word of the text
-        find, config = word_finder(model), replace(config, text=False)
-        blocks = ([span.word for span in find(block)] for block in running_text(source, reading))
-    else:
-        text = running_text(source, reading, keep_mark=config.style != "jsonl")
-        return segment_text(model, map("".join, _gathered(text, source, _CHARACTERS)), config)
-    groups = _gathered(blocks, source, _WORDS)
-    return segment_words(model, (list(itertools.chain(*group)) for group in groups), config, ending)
+        groups = _gathered(word_blocks(source, reading, model.orthography.words), source, _WORDS)
+        return segment_words(model, (list(itertools.chain(*group)) for group in groups), config, ending)
+    is_table = ending in FORMATS["table"].endings
+    text = running_text(source, reading, keep_mark=config.style != "jsonl" and not is_table)
+    blocks = map("".join, _gathered(text, source, _CHARACTERS))
+    return rows_of_text(model, blocks, config, ending) if is_table else segment_text(model, blocks, config)
 
 
 def _gathered(blocks: Iterable[Block], source: str, size: int) -> Iterator[list[Block]]:
@@ -134,23 +129,16 @@ def _is_live(source: str) -> bool:
 def _review(paths: Paths, config: SegmentConfig, reading: ReadConfig, hardware: Hardware) -> None:
     from morph.output import review
 
-    output = Path(paths.output)
-    if output.exists():
-        raise UserError(f"{output} exists, and may hold corrections; choose another name.")
     if config.style == "stems" or config.marker is not None:
         raise UserError(
             "a sheet has a form of its own, so that it can be read back; drop --style and --marker."
         )
-    extras.require("openpyxl", "linguist")
-    with whole_file(output, overwrite=False) as file:
+
+    def rows() -> list["SheetRow"]:
         model = _load(paths, hardware)
-        rows = review.rows(model, *_counts_and_examples(model, paths.input, config, reading), config)
-        review.write_workbook(rows, file)
-    log.info(
-        '%s: %d words, least sure first. Fill in "ok" or "correction", and give it to --data.',
-        output,
-        len(rows),
-    )
+        return review.rows(model, *_counts_and_examples(model, paths.input, config, reading), config)
+
+    sheets.write(Path(paths.output), rows)
 
 
 def _counts_and_examples(

@@ -11,6 +11,7 @@ STYLES = ("plain", "leipzig", "stems", "jsonl")
 @dataclass(frozen=True, kw_only=True)
 class SegmentConfig(Settings):
     text: bool = setting(False, "The input is running text: keep all of it, and mark the boundaries.")
+    context: bool = setting(True, "With --text, let a word's neighbours count, if the model knows sentences.")
     nbest: int | None = setting(
         None, "Up to this many analyses a word, best first, with confidence.", minimum=1, maximum=256
     )

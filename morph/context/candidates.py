@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from morph.context.lexicon import UNKNOWN, Lexicon, Morphs, glosses_of
+from morph.context.lexicon import Lexicon, Morphs, glosses_of
+from morph.data.analysis import UNKNOWN
 
 # Stand-ins for the gloss of a new morph: the words of the translation that nothing else accounts for.
 BORROWED = ("\0a", "\0b", "\0c")
@@ -28,6 +29,7 @@ class Candidate(NamedTuple):
     glosses: tuple[str, ...]
     measures: tuple[float, ...]  # as MEASURES names them
     tokens: int  # that had it in training
+    borrows: int  # how many spare words a translation must have for it
 
 
 class Proposer:
@@ -53,7 +55,10 @@ class Proposer:
             for glosses, sums in self._glossed(morphs, given, [g for g in seen if all(g)]).items():
                 share = math.log((seen.get(glosses, 0) + 0.2) / (by_morphs[morphs] + 0.2)) if seen else 0.0
                 measures = (math.log(max(confidence, 1e-4)), of_word, share, *sums)
-                found.append((_weighed(measures), Candidate(morphs, glosses, measures, seen.get(glosses, 0))))
+                borrows = max((n for n, stand_in in enumerate(BORROWED, 1) if stand_in in glosses), default=0)
+                found.append(
+                    (_weighed(measures), Candidate(morphs, glosses, measures, seen.get(glosses, 0), borrows))
+                )
         found.sort(key=lambda each: -each[0])
         best_of = {candidate.morphs: candidate for _, candidate in reversed(found)}
         return [

@@ -2,35 +2,23 @@
 
 import dataclasses
 import functools
-import math
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from jaxtyping import Float, Int
 
 from morph.checkpointer import Tree
 from morph.context import features, scores
-from morph.context.candidates import BORROWED, Candidate, Proposer
-from morph.context.lattice import Line, Word
-from morph.context.lexicon import UNKNOWN, Entry, Lexicon, Morphs
+from morph.context.candidates import Proposer
+from morph.context.deciding import Choices, chance
+from morph.context.lattice import TASKS, Line, Task, Word
+from morph.context.lexicon import Entry, Lexicon, Morphs
 from morph.data.analysis import Analysis
 from morph.data.document import Sentence
 
-# What is chosen, and so what a confidence speaks of: the morphs, the glosses of given morphs, or both.
-Task = Literal["morphs", "glosses", "both"]
 Segmentations = Mapping[Morphs, float]  # of a new word, with the segmenter's confidence
 
-CLUES = 8
-_UNKNOWN_WORTH = 0.5  # a borrowed word is written if it is at least this likely beside not knowing
 _FIELDS = ("morphs", "glosses", "roles", "marks", "tags", "homographs")
-
-
-class Choice(NamedTuple):
-    candidate: Candidate
-    glosses: tuple[str, ...]  # with any borrowed words
-    clues: Sequence[float]  # to whether it is right
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -48,54 +36,57 @@ class Context:
     def _proposer(self) -> Proposer:
         return Proposer(self.lexicon)
 
-    def word(self, plain: str, segmentations: Segmentations, given: Analysis | None = None) -> Word:
+    @property
+    def knows_sentences(self) -> bool:
+        """It may have learned from a list of glossed words."""
+        return bool(self.templates["neighbours"])
+
+    def word(
+        self, plain: str, segmentations: Segmentations, given: Analysis | None, *, glosses: bool
+    ) -> Word:
         """The candidates of a word: by its `given` analysis, by training, or else by the `segmentations`."""
         if given:
-            return Word(plain, self._proposer.of(plain, {given.morphs: 1.0}, given.glosses))
-        return Word(plain, self._proposer.of(plain, seen_morphs(self.lexicon, plain) or segmentations))
+            return Word(plain, self._proposer.of(plain, {given.morphs: 1.0}, given.glosses), "glosses")
+        morphs = seen_morphs(self.lexicon, plain) or segmentations
+        candidates = self._proposer.of(plain, morphs)
+        if glosses:
+            return Word(plain, candidates, "both")
+        return Word(plain, candidates if len(morphs) > 1 else candidates[:1], "morphs")
 
     def choose(
-        self,
-        sentences: Sequence[Sentence],
-        words: Sequence[Sequence[Word]],
-        task: Callable[[int, int], Task],
-        *,
-        context: bool,
-    ) -> list[list[Analysis]]:
-        """The analysis of each of the `words` of each of the `sentences`, in plain form.
+        self, sentences: Sequence[Sentence], words: Sequence[Sequence[Word]], *, context: bool
+    ) -> list[list[tuple[Analysis, float]]]:
+        """The analysis in plain form, and its confidence, for each of the `words` of each of the `sentences`.
 
-        `task` takes the places of a sentence and of its token. Without `context`, each word is taken alone.
+        Without `context`, each word is taken alone.
         """
         sentences = sentences if context else [sentence._replace(translation="") for sentence in sentences]
         lines = [Line.of(sentence, own, self.lexicon) for sentence, own in zip(sentences, words, strict=True)]
         if not any(words):
             return [[] for _ in lines]
         described = indexed(features.describe(lines, self.lexicon, self.templates), self.keys)
-        values = iter(scores.scored(self.weights, described, context=context).tolist())
+        values = scores.scored(self.weights, described, context=context)
+        table = Choices.of(lines, described, self.lexicon)
+        task = np.array([TASKS.index(word.task) for own in words for word in own])
+        chosen, clues = table.best(values, table.allowed, task)
+        weights = np.array([self.calibration[name] for name in TASKS])[task]
+        found = zip(table.places(chosen).tolist(), chance(weights, clues).tolist(), strict=True)
+        analysis = functools.cache(self._analysis)
         return [
             [
-                self._analysis(line, word, [next(values) for _ in word.candidates], task(i, j))
-                for j, word in enumerate(line.words)
+                (analysis(word.plain, c.morphs, line.glosses(c), word.task), confidence)
+                for word, (place, confidence) in zip(line.words, found, strict=False)
+                for c in [word.candidates[place]]
             ]
-            for i, line in enumerate(lines)
+            for line in lines
         ]
 
-    def _analysis(self, line: Line, word: Word, values: Sequence[float], task: Task) -> Analysis:
-        (morphs, *_), glosses, clues = best(
-            line, word, dict(zip(word.candidates, values, strict=True)), task, self.lexicon
-        )
-        confidence = 1 / (1 + math.exp(-float(np.dot(self.calibration[task], clues))))
+    def _analysis(self, word: str, morphs: Morphs, glosses: tuple[str, ...], task: Task) -> Analysis:
         entries = [self.lexicon.entries.get(pair, Entry()) for pair in zip(morphs, glosses, strict=True)]
         roles, tags, numbers = zip(*entries, strict=True)
-        labels = [each if any(each) and task != "morphs" else () for each in (glosses, tags, numbers)]
+        glosses, tags, numbers = (e if any(e) and task != "morphs" else () for e in (glosses, tags, numbers))
         return Analysis(
-            word.plain,
-            morphs,
-            confidence,
-            roles * all(roles),
-            glosses=labels[0],
-            tags=labels[1],
-            homographs=labels[2],
+            word, morphs, None, roles * all(roles), glosses=glosses, tags=tags, homographs=numbers
         )
 
     def state(self) -> Tree:
@@ -138,28 +129,3 @@ def indexed(described: features.Features, keys: Int[np.ndarray, "keys"]) -> feat
         return features.Indicators(indicators.rows[known], places.astype(np.int32)[back[known]])
 
     return described._replace(**{group: placed(getattr(described, group)) for group in features.TEMPLATES})  # type: ignore[arg-type]
-
-
-def best(line: Line, word: Word, values: Mapping[Candidate, float], task: Task, lexicon: Lexicon) -> Choice:
-    """The choice among the candidates of a token of `line`, which have these `values`."""
-    top = max(value for candidate, value in values.items() if line.allows(candidate))
-    odds = {c: math.exp(value - top) for c, value in values.items() if line.allows(c)}
-    by_morphs: Counter[Morphs] = Counter()
-    for candidate, each in odds.items():
-        by_morphs[candidate.morphs] += each  # type: ignore[assignment]
-    morphs = by_morphs.most_common(1)[0][0] if task == "morphs" else max(odds, key=odds.__getitem__).morphs
-    chosen = max(
-        (c for c in odds if c.morphs == morphs),
-        key=lambda c: odds[c] * _UNKNOWN_WORTH ** c.glosses.count(UNKNOWN),
-    )
-    share = (by_morphs[morphs] if task == "morphs" else odds[chosen]) / by_morphs.total()
-    return Choice(chosen, line.glosses(chosen), list(_clues(word, chosen, share, task, lexicon)))
-
-
-def _clues(word: Word, chosen: Candidate, share: float, task: Task, lexicon: Lexicon) -> Iterator[float]:
-    """The right analysis may be none of the candidates, which is likelier for rare words and morphs."""
-    tokens = sum(lexicon.by_word.get(word.plain, {}).values())
-    rarest = min(lexicon.morphs.get(morph, 0) for morph in chosen.morphs)
-    yield from (1, math.log(share), -math.log(1.02 - share), tokens == 0, math.log1p(tokens))
-    yield from (chosen.measures[0], 1 / (1 + rarest))
-    yield task != "morphs" and (4 * (UNKNOWN in chosen.glosses) + any(g in BORROWED for g in chosen.glosses))

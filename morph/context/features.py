@@ -14,7 +14,8 @@ from jaxtyping import Float, Int
 
 from morph.context.candidates import BORROWED, MEASURES, Candidate
 from morph.context.lattice import Line, Word
-from morph.context.lexicon import UNKNOWN, Lexicon, lexical_stems, stems
+from morph.context.lexicon import Lexicon, lexical_stems, stems
+from morph.data.analysis import UNKNOWN
 from morph.data.spelling import letters_of, similarity
 from morph.supervised.tagger.hashing import Hashes, Strings, paired
 
@@ -280,7 +281,7 @@ def _indicators(
     wanted: np.ndarray | None = None,
 ) -> Indicators:
     """A template may name one of the `bags`, of which a row has many values. Only `wanted` rows get any."""
-    size, parts = len(own["label"]), []
+    size, parts = len(own["label"]), [(np.zeros(0, np.int32), np.zeros(0, np.int64))]
     for template in templates:
         names = template.split()
         rows, bag = next((bags[name] for name in names if name in bags), (np.arange(size), None))
@@ -314,28 +315,3 @@ def _ranges(
     """For ranges laid end to end: the range of each item, and the item."""
     owner = np.repeat(np.arange(len(sizes)), sizes)
     return owner, np.arange(len(owner)) + (starts - _starts(sizes))[owner]
-
-
-def joined(parts: Sequence[Features], lines: Sequence[int], tokens: Sequence[int]) -> Features:
-    """`parts` as one, given how many `lines` and `tokens` each has."""
-    candidates, options, choices = (_starts(np.array([len(p[i]) for p in parts])) for i in (0, 4, 6))
-
-    def shifted(arrays: Sequence[np.ndarray], by: Sequence[int] | np.ndarray) -> np.ndarray:
-        return np.concatenate(
-            [array + np.asarray(n, array.dtype) for array, n in zip(arrays, by, strict=True)]
-        )
-
-    def indicators(field: str, rows: np.ndarray, keys: np.ndarray) -> Indicators:
-        own_rows, own_keys = zip(*(getattr(part, field) for part in parts), strict=True)
-        return Indicators(shifted(own_rows, rows), shifted(own_keys, keys))
-
-    return Features(
-        np.concatenate([part.measures for part in parts]),
-        indicators("word", candidates, 0 * options),
-        indicators("neighbours", options, 0 * options),
-        indicators("translation", options, 0 * options),
-        shifted([part.line for part in parts], _starts(np.array(lines))),
-        indicators("takes", choices, options),
-        shifted([part.candidate for part in parts], candidates),
-        shifted([part.token for part in parts], _starts(np.array(tokens))),
-    )

@@ -1,11 +1,15 @@
 """Sentences with the candidates of each of their tokens."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from morph.context.candidates import BORROWED, Candidate
 from morph.context.lexicon import Lexicon, lexical_stems, stems, words_of
 from morph.data.document import Sentence
+
+# What is chosen, and so what a confidence speaks of: the morphs, the glosses of given morphs, or both.
+Task = Literal["morphs", "glosses", "both"]
+TASKS: tuple[Task, ...] = get_args(Task)
 
 _COMMON = 0.004  # a word with this share of the translations says nothing of a new morph
 
@@ -15,6 +19,7 @@ class Word(NamedTuple):
 
     plain: str
     candidates: Sequence[Candidate]
+    task: Task = "both"
 
 
 class Line(NamedTuple):
@@ -40,15 +45,12 @@ class Line(NamedTuple):
 
     def glosses(self, candidate: Candidate) -> tuple[str, ...]:
         """With the translation's words in place of their stand-ins."""
-        return tuple([self.spare.get(gloss, gloss) for gloss in candidate.glosses])
-
-    def allows(self, candidate: Candidate) -> bool:
-        return all(gloss in self.spare for gloss in candidate.glosses if gloss in BORROWED)
+        return tuple(map(self.spare.get, candidate.glosses, candidate.glosses))
 
 
 def _spare(words: Sequence[Word], translation: Sequence[str], lexicon: Lexicon) -> dict[str, str]:
     """The rarest words of the translation that no likely gloss accounts for."""
-    if not any(gloss in BORROWED for word in words for c in word.candidates[:8] for gloss in c.glosses):
+    if not any(candidate.borrows for word in words for candidate in word.candidates[:8]):
         return {}
     used = {
         stem for word in words for c in word.candidates[:3] for g in c.glosses for stem in lexical_stems(g)

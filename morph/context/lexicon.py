@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 import regex
 
-from morph.data.analysis import Analysis
+from morph.data.analysis import UNKNOWN, Analysis
 
 Morphs = tuple[str, ...]
 
-UNKNOWN = "???"  # the gloss of a morph that training never showed
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 _STEM = 4  # letters by which a gloss and a word of a translation are matched
 
@@ -82,6 +81,8 @@ class Lexicon:
 
 def glosses_of(analysis: Analysis) -> Sequence[str]:
     """One for each morph; empty where none is known."""
+    if UNKNOWN in analysis.glosses:
+        return tuple(gloss * (gloss != UNKNOWN) for gloss in analysis.glosses)
     return analysis.glosses or ("",) * len(analysis.morphs)
 
 

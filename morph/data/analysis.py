@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 if TYPE_CHECKING:
     from morph.data.document import Sentence
 
+UNKNOWN = "???"  # the guess at the gloss of a morph that training never showed
 ROLES = ("stem", "prefix", "suffix", "proclitic", "enclitic", "infix", "reduplicant")
 
 

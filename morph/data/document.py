@@ -1,7 +1,7 @@
 """The one shape of a text. A table of words is a document of one-token sentences."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -64,3 +64,17 @@ class Document:
 
     def __repr__(self) -> str:
         return f"Document({self.source}: {len(self.sentences)} sentences, read as {self.format})"
+
+
+def without_analyses(document: Document, *, keep_morphs: bool) -> Document:
+    """The analysed words of `document`, as a model is given them in a test. The other words take no guess."""
+
+    def bare(token: Token) -> Token:
+        own = token.analysis if keep_morphs else None
+        morphs = own and own._replace(glosses=(), tags=(), homographs=())
+        return Token(token.word, morphs, token.tokens, token.start, locked=not token.analysis)
+
+    sentences = [
+        sentence._replace(tokens=list(map(bare, sentence.tokens))) for sentence in document.sentences
+    ]
+    return replace(document, sentences=sentences)

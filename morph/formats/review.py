@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from morph.data.analysis import Analysis
+from morph.data.analysis import UNKNOWN, Analysis
 from morph.data.document import Token
 from morph.data.spelling import distance, folded
 from morph.errors import UserError
@@ -52,6 +52,8 @@ def _entries(records: Sequence[tuple[int, dict[str, str]]], file: File) -> Itera
     for (line, row), (word, proposed) in zip(records, proposals, strict=True):
         place, edit = f"{file.name}:{line}", row["analysis"] * (row["analysis"].split() != proposed.split())
         ticked = not row["correction"] and _is_ticked(row["ok"], place)
+        gloss = row.get("gloss", "")
+        regloss = gloss * (gloss.split() != row.get(heading("proposed gloss"), gloss).split())
         if typed := word and (row["correction"] or edit):
             # It has its own divider, and says nothing of roles unless it has marks.
             own = notation if notation.literal else find_notation([(word, typed)])
@@ -63,12 +65,22 @@ def _entries(records: Sequence[tuple[int, dict[str, str]]], file: File) -> Itera
             if analysis.morphs:
                 yield Correction(notation.analyse(word, proposed), analysis)
         else:
-            analysis = notation.analyse(word, proposed * ticked)
+            analysis = notation.analyse(word, proposed * (ticked or bool(regloss)))
+        # A gloss that was guessed for other morphs is not approved with their correction.
+        if analysis.morphs and (gloss := regloss or row.get("gloss", "") * (ticked or not typed)):
+            analysis = analysis._replace(glosses=_glosses(gloss, len(analysis.morphs), place))
         yield (
             Token(word, analysis)
             if word and analysis.morphs
             else Token(word, None, count_in(row.get("count", "")) or 1)
         )
+
+
+def _glosses(cell: str, morphs: int, place: str) -> tuple[str, ...]:
+    splits = [[cell], *(re.split(divider, cell) for divider in (r"\s+-\s+", r"\s*[-=~]+\s*", r"\s+"))]
+    if not (found := next((parts for parts in splits if len(parts) == morphs), None)):
+        raise UserError(f'{place}: "{cell[:40]}" must have {morphs} glosses, with a hyphen between them.')
+    return tuple(gloss * (gloss != UNKNOWN) for gloss in found)
 
 
 def _is_analysis(analysis: Analysis, affixes: Collection[str]) -> bool:

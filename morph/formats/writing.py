@@ -19,8 +19,8 @@ from morph.formats.entries import File
 
 log = logging.getLogger(__name__)
 
-_ROWS = (".tsv", ".csv", ".jsonl")
-_FROM_ANY = (".flextext", ".html", *_ROWS)
+ROWS = (".tsv", ".csv", ".jsonl")
+_FROM_ANY = (".flextext", ".html", *ROWS)
 
 
 def write_document(
@@ -94,7 +94,7 @@ def _written(document: Document, ending: str, language: str, gloss_language: str
         return flex.written(document, flex.Languages(language, gloss_language))
     if ending == ".html":
         return page.written(document).encode()
-    if ending in _ROWS:
+    if ending in ROWS:
         return rows.written(document.sentences, ending).encode()
     if document.format in ("text", "cldf") or any(len(each.tokens) > 1 for each in document.sentences):
         return glossed_text.written(document.sentences).encode()

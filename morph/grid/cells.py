@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from morph import plugins
 from morph.config.fields import About, Settings, describe
+from morph.config.gloss import GlossConfig
 from morph.config.train import TrainConfig
 from morph.errors import UserError
 from morph.formats.config import ReadConfig
@@ -53,6 +54,7 @@ class Evaluation(NamedTuple):
     gold: str
     layout: ReadConfig  # the gold's
     key: str
+    glossing: list[str]  # the flags of `gloss`, if that predicts in place of `segment`
 
 
 class Network(NamedTuple):
@@ -195,9 +197,14 @@ def _evaluation(grid: Grid, values: Values, verb: Verb, evaluate: Verb) -> Evalu
     if not given or given.get("gold") == "":
         return None
     arguments = _arguments({name: values[name] for name in values if name in layout} | given, evaluate.flags)
-    flags, reading = evaluate.parse([*arguments, "--predictions=-"])
+    flags, reading, config = evaluate.parse([*arguments, "--predictions=-"])
     reading = dataclasses.replace(reading, encoding=flags.gold_encoding or reading.encoding)
-    return Evaluation(arguments, flags.gold, reading, key(_merged([flags, reading])))
+    identity = key(_merged([flags, reading]))
+    if "gloss" not in flags.metrics and given.keys().isdisjoint(describe(GlossConfig)):
+        return Evaluation(arguments, flags.gold, reading, identity, [])
+    glossing = [f"--context={text(config.context)}", f"--redo={config.redo.replace('nothing', 'all')}"]
+    arguments = [flag for flag in arguments if flag[2:].partition("=")[0] not in describe(GlossConfig)]
+    return Evaluation(arguments, flags.gold, reading, key(identity, glossing), glossing)
 
 
 def _network(settings: Sequence[Settings]) -> Network | None:

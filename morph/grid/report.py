@@ -14,7 +14,7 @@ from morph.grid.cells import Cell
 from morph.grid.running import Outcome
 from morph.grid.spec import Values, names_of, text
 from morph.grid.summary import Design, Row, column, flat, spread
-from morph.metrics import METRICS
+from morph.metrics import ALL_METRICS
 
 _PLOTS = ("results", "results-lines", "results-curves")
 _SUMMARIES = ("summary.csv", "results.md", "results.tex")
@@ -35,7 +35,7 @@ def write(workdir: Path, cells: Sequence[Cell], outcomes: Sequence[Outcome], des
     if not (scored := names_of(row.scores for row in rows)):
         _write_plots(workdir, curves)
         return ""
-    preferred = ("accuracy" if cells[0].verb == "train" else "boundary", *METRICS)
+    preferred = ("accuracy" if cells[0].verb == "train" else "boundary", *ALL_METRICS)
     metric = design.metric or next(name for name in preferred if column(name) in scored)
     rows = summary.compared(rows, design.baseline, metric)
     write_csv(workdir / "summary.csv", [_summary_record(row, scored) for row in rows])

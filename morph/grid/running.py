@@ -125,7 +125,8 @@ def _score(cell: Cell, call: Call) -> dict[str, Any] | None:
         f"--output={cell.predictions}",
     ]
     trust = [f"--trust={module}" for module in cell.trusted]
-    _command(cell, call, ["segment", *files, *layout, *hardware, *trust])
+    predict = ["gloss", *cell.evaluation.glossing] if cell.evaluation.glossing else ["segment"]
+    _command(cell, call, [*predict, *files, *layout, *hardware, *trust])
     evaluate = ["evaluate", *cell.evaluation.arguments, f"--predictions={cell.predictions}", "--json"]
     return json.loads(_command(cell, call, evaluate))
 

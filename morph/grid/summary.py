@@ -15,7 +15,7 @@ from morph.formats.reading import read, read_analysed
 from morph.grid.cells import LABELS, Cell
 from morph.grid.running import Outcome
 from morph.grid.spec import Axis, Grid, Values, check_names, listed, names_of, table, text
-from morph.metrics import METRICS, token_scores
+from morph.metrics import ALL_METRICS, token_scores
 
 if TYPE_CHECKING:
     from morph.metrics.significance import Comparison
@@ -61,7 +61,7 @@ def design(grid: Grid, overrides: Values) -> Design:
     for name, value in baseline.items():
         steps = [text(step.get(name)) for axis in grid.axes if name in names_of(axis) for step in axis]
         check_names([value], steps, place, f"a value of {name}")
-    check_names([text(report.get("metric", METRICS[0]))], METRICS, place, "a metric")
+    check_names([text(report.get("metric", ALL_METRICS[0]))], ALL_METRICS, place, "a metric")
     return Design(names, over, baseline, report.get("metric"), _numeric(grid, names))
 
 
@@ -104,7 +104,7 @@ def flat(scores: Mapping[str, Any] | None, prefix: str = "") -> dict[str, float]
 
 def column(metric: str) -> str:
     """The name of the column that holds the main figure of `metric`."""
-    return metric if metric == "accuracy" else f"{metric}_f"
+    return {"accuracy": "accuracy", "gloss": "gloss_accuracy"}.get(metric, f"{metric}_f")
 
 
 def spread(figures: Sequence[float]) -> tuple[float, float | None]:

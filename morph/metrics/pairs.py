@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from morph.data.analysis import Analysis
@@ -19,18 +19,24 @@ class Pair(NamedTuple):
     predicted: tuple[Morphs, ...]  # best first; none if the word was not predicted
 
 
-def pair_up(gold: Iterable[Analysis], predictions: Iterable[Analysis]) -> list[Pair]:
+def pair_up(gold: Sequence[Analysis], predictions: Iterable[Analysis]) -> list[Pair]:
+    """Each gold token's analyses, with those that were `matched` to it."""
+    found = zip(gold, matched(gold, predictions), strict=True)
+    return [Pair(identity(own.word), options(own), options(other) if other else ()) for own, other in found]
+
+
+def matched(gold: Iterable[Analysis], predictions: Iterable[Analysis]) -> list[Analysis | None]:
     """A word's nth gold token gets its nth prediction, or its first if there are fewer."""
-    offered = defaultdict(list)
+    offered = defaultdict[str, list[Analysis]](list)
     for prediction in predictions:
-        offered[identity(prediction.word)].append(options(prediction))
-    pairs, met = [], defaultdict[str, int](int)
+        offered[identity(prediction.word)].append(prediction)
+    pairs, missing, met = list[Analysis | None](), [], defaultdict[str, int](int)
     for analysis in gold:
-        word = identity(analysis.word)
-        found = offered.get(word, [()])
-        pairs.append(Pair(word, options(analysis), found[met[word] if met[word] < len(found) else 0]))
+        found = offered.get(word := identity(analysis.word))
+        pairs.append(found[met[word] if met[word] < len(found) else 0] if found else None)
+        missing += [word] * (not found)
         met[word] += 1
-    if missing := [pair.word for pair in pairs if not pair.predicted]:
+    if missing:
         message = 'The predictions lack %d of %d gold words, such as "%s"; those score 0.'
         log.warning(message, len(missing), len(pairs), missing[0])
     if repeats := sum(max(0, len(offered.get(word, ())) - count) for word, count in met.items()):

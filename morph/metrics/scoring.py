@@ -9,6 +9,7 @@ from morph.data.analysis import Analysis, Corpus, as_corpus
 from morph.errors import UserError
 from morph.metrics.boundary import boundary_tally
 from morph.metrics.emma import emma_tallies
+from morph.metrics.gloss import gloss_tallies
 from morph.metrics.morpheme import distance, morpheme_tally, sentence_pairs
 from morph.metrics.pairs import Pair, options, pair_up
 from morph.metrics.tallies import Tally, averaged, summarise
@@ -27,7 +28,8 @@ _TALLIES: dict[str, Callable[[Sequence[Pair]], list[Tally]]] = {
     "morpheme": lambda pairs: list(map(morpheme_tally, pairs)),
     "emma": emma_tallies,
 }
-METRICS = tuple(_TALLIES)
+METRICS = tuple(_TALLIES)  # those of morphs, which are scored by default
+ALL_METRICS = (*METRICS, "gloss")
 
 
 def evaluate(
@@ -40,12 +42,14 @@ def evaluate(
     gold, predictions = as_corpus(gold), as_corpus(predictions)
     names = metrics.split(",") if isinstance(metrics, str) else list(metrics)
     by_word = functools.cache(lambda: _pairs(gold, predictions))
-    scores = {
-        metric: _score(
-            sentence_pairs(gold, predictions) if _is_by_sentence(gold, metric) else by_word(), metric
-        )
-        for metric in names
-    }
+    scores: dict[str, Any] = {}
+    for metric in names:
+        if metric == "gloss":
+            shares = summarise(gloss_tallies(gold, predictions))
+            scores[metric] = {"accuracy": shares["precision"], "by_morph": shares["recall"]}
+        else:
+            pairs = sentence_pairs(gold, predictions) if _is_by_sentence(gold, metric) else by_word()
+            scores[metric] = _score(pairs, metric)
     if train is not None:
         scores["subsets"] = _subsets(by_word(), as_corpus(train))
     return scores
@@ -54,6 +58,8 @@ def evaluate(
 def token_scores(gold: Iterable[Analysis], predictions: Iterable[Analysis], metric: str) -> list[Tally]:
     """A tally for each gold token or sentence, as `significance.paired_bootstrap` takes them."""
     gold, predictions = as_corpus(gold), as_corpus(predictions)
+    if metric == "gloss":
+        return [averaged(tally.right, tally.right) for tally in gloss_tallies(gold, predictions)]
     return _tallies((sentence_pairs if _is_by_sentence(gold, metric) else _pairs)(gold, predictions), metric)
 
 
@@ -69,7 +75,7 @@ def _pairs(gold: Iterable[Analysis], predictions: Iterable[Analysis]) -> list[Pa
 
 def _tallies(pairs: Sequence[Pair], metric: str) -> list[Tally]:
     if metric not in METRICS:
-        raise UserError(f'"{metric}" is not a metric; choose from {", ".join(METRICS)}.')
+        raise UserError(f'"{metric}" is not a metric; choose from {", ".join(ALL_METRICS)}.')
     return _TALLIES[metric](pairs)
 
 

@@ -1,62 +1,30 @@
-"""A workbook of words for a person to tick or correct, which `morph train` reads back."""
+"""The rows of a review sheet: which words a person should check, and in what order."""
 
-import contextlib
-import io
 import logging
-import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, BinaryIO, NamedTuple
 
-import regex
-
-from morph import extras
 from morph.config.segment import SegmentConfig
 from morph.data import leipzig
 from morph.data.alphabet import fits
-from morph.data.analysis import Analysis
+from morph.data.analysis import UNKNOWN, Analysis
+from morph.data.document import Document
 from morph.data.files import split_lines
 from morph.data.words import Span, identity
 from morph.errors import UserError
+from morph.formats import guesses
 from morph.model import Model
 from morph.output.styles import Stylist
 from morph.output.text import word_finder
+from morph.output.workbook import NOT_XML, SheetRow
 
 MAX_WORDS = 2**20 - 1  # the rows of a sheet, less its header
 _BLOCK = 8192  # words
 _CONTEXT = 40  # characters of an example on each side of its word
-_NOT_XML = regex.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
-_WIDTHS = {
-    "word": 24,
-    "analysis": 30,
-    "ok": 6,
-    "correction": 30,
-    "confidence": 13,
-    "count": 9,
-    "example": 70,
-    "alternatives": 70,
-    "proposed": 30,  # hidden: by it the reader sees an edit to the analysis
-}
-_HOW_TO = (
-    "The words that the model is least sure of come first.",
-    "If an analysis is right, type x under ok.",
-    "If it is wrong, edit it, or type the right one under correction, with a space between morphemes.",
-    "Remarks go in a column of your own.",
-    "Other rows serve only as a word list, and you may sort, filter or delete rows.",
-    "Save this file, and give it to morph train as one more --data. Corrections override other files.",
-)
+_TRANSLATION = 500  # characters
 
 log = logging.getLogger(__name__)
-
-
-class SheetRow(NamedTuple):
-    word: str
-    analysis: str
-    confidence: float
-    tokens: int
-    example: str
-    alternatives: str
 
 
 def concordance(model: Model, blocks: Iterable[str]) -> tuple[Counter[str], dict[str, str]]:
@@ -83,7 +51,7 @@ def _context(line: str, span: Span) -> str:
     return " ".join((before + after).split())
 
 
-def _check_size(counts: Mapping[str, int]) -> None:
+def _check_size(counts: Mapping[str, object]) -> None:
     if len(counts) > MAX_WORDS:
         raise UserError(f"a sheet holds at most {MAX_WORDS:,} words; review a part of the input.")
 
@@ -93,7 +61,7 @@ def rows(
 ) -> list[SheetRow]:
     """A row for each word, least sure first. `Walked` and `walked` share one."""
     _check_size(counts)
-    usable = {word: count for word, count in counts.items() if fits(word) and not _NOT_XML.search(word)}
+    usable = {word: count for word, count in counts.items() if fits(word) and not NOT_XML.search(word)}
     if len(usable) < len(counts):
         log.warning("Left out %d word(s) too long or with control characters.", len(counts) - len(usable))
     totals: Counter[str] = Counter()
@@ -127,46 +95,37 @@ def _row(analyses: list[Analysis], count: int, examples: Mapping[str, str]) -> S
     )
 
 
-def write_workbook(table: Sequence[SheetRow], file: BinaryIO) -> None:
-    """Writes the rows of `table` to `file`, with a second sheet that says what to do."""
-    from lxml import etree
+def rows_of_document(model: Model, document: Document) -> list[SheetRow]:
+    """A row for each word that has a guess. Those whose checking would remove the most errors come first."""
+    uses = defaultdict(list)
+    for sentence in document.sentences:
+        for token in sentence.tokens:
+            if (shown := guesses.mark_of(token) and guesses.shown(token)) and not NOT_XML.search(token.word):
+                uses[model.orthography.plain(token.word)].append(
+                    (shown._replace(word=token.word), token, sentence)
+                )
+    _check_size(uses)
+    seen = model.context.lexicon.by_word if model.context else {}
+    table = []
+    for plain, own in uses.items():
+        readings = Counter((model.orthography.plain(" ".join(a.morphs)), a.glosses) for a, *_ in own)
+        ranked = sorted(
+            own, key=lambda use: -readings[model.orthography.plain(" ".join(use[0].morphs)), use[0].glosses]
+        )
+        best, token, sentence = ranked[0]
+        tokens = sum(each.tokens for _, each, _ in own)
+        errors = sum((1 - (a.confidence or 0)) * each.tokens for a, each, _ in own)
+        others = {(a.glosses, model.orthography.plain(" ".join(a.morphs))): a for a, *_ in ranked}.values()
+        example = _context(sentence.text, Span(start=max(token.start, 0), word=token.word))
+        row = SheetRow(
+            token.word, leipzig.written(best), round(1 - errors / tokens, 4), tokens, example,
+            ";  ".join(f"{leipzig.written(a)}  {_glossed(a)}".strip() for a in list(others)[1:4]),
+            _glossed(best), sentence.translation[:_TRANSLATION],
+        )  # fmt: skip
+        # One more example teaches little of a word that has many.
+        table.append((errors / (1 + sum(seen.get(plain, {}).values())), row))
+    return [row for _, row in sorted(table, key=lambda each: -each[0])]
 
-    openpyxl = extras.require("openpyxl", "linguist")
-    book, whole = openpyxl.Workbook(write_only=True), io.BytesIO()
-    try:
-        _fill(openpyxl, book, table)
-        book.save(whole)  # an archive that is left half written complains when it is collected
-    except (OSError, etree.SerialisationError) as error:
-        for sheet in book:
-            with contextlib.suppress(Exception):  # so does a sheet, and closing it fails as writing did
-                sheet.close()
-        raise UserError(
-            f"the sheet could not be put together in {tempfile.gettempdir()}; free some space there."
-        ) from error
-    file.write(whole.getbuffer())
 
-
-def _fill(openpyxl: Any, book: Any, table: Sequence[SheetRow]) -> None:
-    sheet = book.create_sheet("review")
-    for letter, width in zip("ABCDEFGHI", _WIDTHS.values(), strict=True):
-        sheet.column_dimensions[letter].width = width
-    sheet.column_dimensions["I"].hidden = True
-    sheet.freeze_panes = "B2"
-    sheet.auto_filter.ref = f"A1:I{len(table) + 1}"
-
-    def text(value: str) -> Any:
-        """A cell that stays text, whatever it holds or is typed into it: `=la` and `-ing` are no formulas."""
-        cell = openpyxl.cell.WriteOnlyCell(sheet, _NOT_XML.sub("\ufffd", value) or None)
-        cell.data_type, cell.number_format = "s" if value else "n", "@"
-        return cell
-
-    header = list(map(text, _WIDTHS))
-    for cell in header:
-        cell.font = openpyxl.styles.Font(name="Calibri", size=11, bold=True)
-    sheet.append(header)
-    for word, analysis, confidence, count, example, alternatives in table:
-        left = map(text, (word, analysis, "", ""))
-        sheet.append([*left, confidence, count, text(example), text(alternatives), text(analysis)])
-    notes = book.create_sheet("how to")
-    for line in _HOW_TO:
-        notes.append([line])
+def _glossed(analysis: Analysis) -> str:
+    return " - ".join(gloss or UNKNOWN for gloss in analysis.glosses)

@@ -9,9 +9,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from morph import api
+from morph.api.glossing import InContext
 from morph.config.segment import SegmentConfig
 from morph.data import leipzig
 from morph.data.analysis import Analysis, respelled
+from morph.data.document import Sentence
 from morph.data.orthography import Orthography
 from morph.model import Model
 
@@ -48,6 +50,30 @@ class Stylist:
     def analyse(self, words: Sequence[str]) -> list[list[Analysis]]:
         lists = self._nbest(words) if self.config.style == "plain" else self._with_stems(words)
         return list(map(self._on_surface, lists)) if self.config.surface else lists
+
+    @property
+    def heeds_context(self) -> bool:
+        return bool(self.config.context and self.model.context and self.model.context.knows_sentences)
+
+    def analyse_in(self, sentences: Sequence[Sentence]) -> list[list[Analysis]]:
+        """Like `analyse`, for all the tokens of `sentences`. The first analysis is the one that suits there."""
+        chosen = list(itertools.chain(*self._in_context.analyse(sentences)))
+        lists, most = [[best] for best in chosen], self.config.nbest or 1
+        for own, others in zip(lists, self._nbest([a.word for a in chosen]), strict=True) if most > 1 else ():
+            own += [other for other in others if other.morphs != own[0].morphs][: most - 1]
+        if self.config.style == "plain" and not self.config.surface:
+            return lists
+        views: dict[tuple, list[Analysis]] = {}
+        for own in lists:
+            if (key := own[0][:2]) not in views:
+                view = own if self.config.style == "plain" else list(map(self._with_stem, own))
+                views[key] = self._on_surface(view) if self.config.surface else view[:]
+            own[:] = views[key][0]._replace(confidence=own[0].confidence), *views[key][1:]
+        return lists
+
+    @functools.cached_property
+    def _in_context(self) -> InContext:
+        return InContext(self.model, glosses=False, beam=self.config.beam)
 
     def write(self, analysis: Analysis) -> str:
         if self.config.style == "leipzig":

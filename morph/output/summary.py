@@ -11,6 +11,7 @@ from morph.data import leipzig
 from morph.data.analysis import ROLES, Analysis
 from morph.metrics import evaluate
 from morph.model import Model, Morpheme
+from morph.output.lexicon import Listing, listings
 from morph.output.mistakes import Kind, by_kind
 
 _ORIGINS = {"train": "trained on analysed words", "induce": "induced from bare words"}
@@ -34,6 +35,7 @@ class Summary(NamedTuple):
     settings: dict[str, str]
     scores: dict[str, str]
     groups: list[Group]
+    listings: list[Listing]
     test: Test | None
 
 
@@ -49,6 +51,7 @@ def summarise(name: str, model: Model, gold: Sequence[Analysis] | None = None) -
         {key: _shown(value) for key, value in settings.items()},
         {key: _shown(value) for key, value in model.scores.items()},
         _groups(model),
+        listings(model.context.lexicon) if model.context else [],
         _test(model, gold) if gold else None,
     )
 
@@ -90,6 +93,9 @@ def as_text(summary: Summary, top: int) -> Iterator[str]:
     for title, morphemes in summary.groups:
         rows = [(m.morph, f"{m.types:>7,}", ", ".join(m.examples)) for m in morphemes[:top]]
         yield from _table(f"{title}: {len(rows)} of {len(morphemes):,}, by the words that have them", rows)
+    for title, _, listed in summary.listings:
+        shown = [(first, ";  allomorphs: ".join(filter(None, rest))) for first, *rest in listed[:top]]
+        yield from _table(f"{title}: {len(shown)} of {len(listed):,}", shown)
     if test := summary.test:
         yield from _table(f"On {test.tokens:,} gold words", list(test.scores.items()))
         yield from _table("Errors", [(k.name, f"{k.tokens:>7,}", _example(k)) for k in test.kinds])

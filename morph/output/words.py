@@ -20,7 +20,7 @@ def segment_words(
     `ending` is that of the output's name. A table that a spreadsheet may open is kept free of formulas.
     """
     stylist = Stylist(model, config)
-    line = functools.partial(_line, stylist, ending if ending in FORMATS["table"].endings else "")
+    line = functools.partial(line_of, stylist, ending if ending in FORMATS["table"].endings else "")
 
     def lines(words: list[str]) -> list[str]:
         return ["".join(map(line, analyses)) for analyses in stylist.analyse(words)]
@@ -31,7 +31,7 @@ def segment_words(
     yield from ("".join(remembered(block)) for block in blocks)
 
 
-def _line(stylist: Stylist, ending: str, analysis: Analysis) -> str:
+def line_of(stylist: Stylist, ending: str, analysis: Analysis) -> str:
     if stylist.config.style == "jsonl":
         return f"{json_lines.written(analysis)}\n"
     row = [analysis.word, stylist.write(analysis)] if analysis.word else []

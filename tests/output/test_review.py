@@ -123,12 +123,12 @@ def test_a_full_disk_gets_one_line(tmp_path, words):
     program = f"""
 import resource, signal, pathlib
 from morph import atomic, errors
-from morph.output import review
+from morph.output import workbook
 signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
 resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
 try:
     with atomic.whole_file(pathlib.Path("a.xlsx")) as file:
-        review.write_workbook([review.SheetRow("a", "a", 0.5, 1, "", "")] * {words}, file)
+        workbook.write_workbook([workbook.SheetRow("a", "a", 0.5, 1, "", "")] * {words}, file)
 except (OSError, errors.UserError):
     print("refused")
 """
