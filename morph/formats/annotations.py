@@ -29,9 +29,7 @@ class Annotations:
     owners: Mapping[str, str]
     times: Mapping[str, float]
     children: Mapping[tuple[str, str], Sequence[str]]  # by the owner's id and their own tier, in order
-    guesses: Mapping[
-        str, str
-    ]  # the mark of each annotation that has one. Their tiers are in none of the above
+    guesses: Mapping[str, str]  # the mark of each annotation that has one; those tiers are not among `tiers`
 
     def lineage(self, tier: str) -> list[str]:
         """`tier`, its parent, and so on."""
@@ -46,16 +44,17 @@ class Annotations:
     def is_beside(self, tier: str, other: str) -> bool:
         """Whether `other` has at most one annotation for each of `tier`, as its child or as its sibling."""
         parent = self.parents.get(other)
-        related = parent == tier or (parent and parent == self.parents.get(tier) and self._is_single(tier))
-        return bool(related) and other != tier and self._is_single(other)
+        related = parent == tier or (parent and parent == self.parents.get(tier) and self.is_single(tier))
+        return bool(related) and other != tier and self.is_single(other)
 
-    def _is_single(self, tier: str) -> bool:
+    def is_single(self, tier: str) -> bool:
+        """Whether no two of its annotations have the same owner."""
         return len(set(map(self.owners.get, self.tiers[tier]))) == len(self.tiers[tier])
 
     def reaches(self, tier: str, other: str) -> bool:
         """Whether each annotation of `tier` has annotations of `other` for its own."""
         lineage, parent = self.lineage(other), self.parents.get(tier)
-        return other != tier and (tier in lineage or (parent in lineage[1:] and self._is_single(tier)))
+        return other != tier and (tier in lineage or (parent in lineage[1:] and self.is_single(tier)))
 
     def found(self, annotation: str, tier: str) -> Sequence[str]:
         """The annotations of `tier` that are below this one, or else below its owner."""
@@ -111,7 +110,7 @@ def load(file: File) -> Annotations:
 
 
 def is_for_marks(attributes: Mapping[str, str]) -> bool:
-    """Whether the tier with these `attributes` says which annotations of its parent have a guess beneath them."""
+    """Whether the tier with these `attributes` marks the annotations that have a guess beneath them."""
     return attributes.get("LINGUISTIC_TYPE_REF") == OWN_TYPE.format(guesses.NAME)
 
 

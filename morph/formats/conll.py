@@ -28,7 +28,7 @@ def recognise(file: File) -> bool:
 
 
 def parse(lines: Iterable[str], name: str) -> tuple[list[Any], list[list[tuple[Word, list[Word]]]]]:
-    """The sentences as conllu gives them; and the tokens of each, with their words where they have several."""
+    """The sentences as conllu gives them; and the tokens of each, with their words if they have several."""
     import conllu
 
     def verbatim(cells: Sequence[str], index: int) -> str:

@@ -155,7 +155,7 @@ def _named(document: Annotations, candidates: Sequence[str], kind: str) -> str:
 
 
 def named(candidates: Mapping[str, str], kind: str) -> str:
-    """The first tier that is called a `kind`, by its name or its type. `candidates` gives the type of each."""
+    """The first tier that is called a `kind`, by its name or by its type, which `candidates` gives."""
     parts = {t: re.split(r"[\W_]+", f"{t.partition('@')[0]} {own}".lower()) for t, own in candidates.items()}
     return next((tier for name in NAMES[kind] for tier in candidates if name in parts[tier]), "")
 
@@ -204,12 +204,20 @@ def notation_of(document: Annotations, morph_tiers: Sequence[str], file: File) -
 def _units(document: Annotations, pairs: Sequence[_Pair], plain: Sequence[str], file: File) -> list[Unit]:
     units = [unit for pair in pairs for unit in _analysed(document, pair, file)]
     for tier in plain:
+        if not _has_lines(document, tier) and tier in document.parents and not document.is_single(tier):
+            units += _analysed(document, _Pair(tier, "", 0, False), file)
+            continue
         about = _about(document, tier, ())
         for unit in document.tiers[tier]:
             fields: dict = {kind: document.text(unit, each) for kind, each in about.items()}
             line = tiers.Line(document.values[unit], speaker=document.speakers[tier], **fields)
             units.append(Unit(line, unit, (), {}))
     return sorted(units, key=lambda unit: document.time(unit.annotation))
+
+
+def _has_lines(document: Annotations, tier: str) -> bool:
+    """Whether its annotations are whole lines, and not words."""
+    return 2 * sum(" " in document.values[i] for i in document.tiers[tier]) > len(document.tiers[tier])
 
 
 def _about(document: Annotations, top: str, others: Sequence[str]) -> dict[str, str]:
@@ -219,9 +227,9 @@ def _about(document: Annotations, top: str, others: Sequence[str]) -> dict[str, 
 
 
 def _analysed(document: Annotations, pair: _Pair, file: File) -> Iterator[Unit]:
-    """Each sentence of a speaker."""
-    ids, labels = document.tiers[pair.words], _labels(document, pair, file)
-    whole_lines = 2 * sum(" " in document.values[i] for i in ids) > len(ids)
+    """Each sentence of a speaker, who may have words and no morphs."""
+    labels = _labels(document, pair, file) if pair.morphs else {}
+    whole_lines = _has_lines(document, pair.words)
     top = pair.words if whole_lines else document.parents.get(pair.words, pair.words)
     about = _about(document, top, pair[:2])
     used = {"words": "" if whole_lines else pair.words, "morphs": pair.morphs} | labels
@@ -234,7 +242,7 @@ def _analysed(document: Annotations, pair: _Pair, file: File) -> Iterator[Unit]:
         if len(morphs) == 1 and whole_lines:
             return document.values[word], document.values[morphs[0]], *(texts[0] for texts in each)
         under = (" ".join(text.replace(" ", "_") or "_" for text in texts) * any(texts) for texts in each)
-        return document.values[word], document.text(word, pair.morphs), *under
+        return document.values[word], document.text(word, pair.morphs), *(under if labels else ("", ""))
 
     for unit in document.tiers.get(top, ()):
         fields: dict = {kind: document.text(unit, tier) for kind, tier in about.items()}

@@ -92,6 +92,7 @@ def marked(token: Token, mark: str) -> Token:
     if is_whole(mark):
         return token._replace(analysis=None, gloss="", tag="", locked=False)
     size = len(analysis.morphs)
+    token = token._replace(locked=token.locked and not all(named(mark, "gloss", size)))
     for kind, field in LABELS.items():
         if any(flags := named(mark, kind, size)):
             kept = (

@@ -160,8 +160,8 @@ def _spelling(token: str) -> str:
     return "" if len(token) < 5 and is_empty(token.strip("-="), "a") else letters_of(token)
 
 
-def shares(line: Line, how: Tiers) -> Shares:
-    written, cells = line.text.split(), line.morphs.split()
+def shares(line: Line, how: Tiers, written: Sequence[str], cells: Sequence[str]) -> Shares:
+    """`written` and `cells` are the items of the line's text and of its morphs."""
     words = [index for index, word in enumerate(written) if how.letters(word)]
     kept = [i for i, cell in enumerate(cells) if how.letters(cell) or _is_mark(cell, how.marks, written)]
     pieces = [cells[index] for index in kept]
@@ -179,28 +179,48 @@ def _tokens(line: Line, how: Tiers) -> tuple[list[Token], dict[str, int]]:
         found = [how.token(*each) for each in line.paired if how.letters(each[0])]
         return placed(line.text, [t for t in found if t.word]), {"numbers": sum(not t.word for t in found)}
     written, cells = line.text.split(), line.morphs.split()
-    words, kept, spans = shares(line, how)
+    words, kept, spans = shares(line, how, written, cells)
     pieces = [cells[index] for index in kept]
     glosses, tags = (
         _under(line.morphs, tier, len(cells), kept) if tier else () for tier in (line.gloss, line.tag)
     )
+    is_unread = bool(line.gloss) and not any(glosses)
+    by_word = glosses_by_word(line) if is_unread else ()
     tokens, start, used, join = [], 0, 0, " ".join
     for index, span in zip(words, spans, strict=True):
         start = line.text.index(written[index], start)
         first, end = (span.start, span.stop) if span else (0, 0)
         word, analysis, _, offset, gloss, tag, _, _, locked = how.token(
-            written[index], join(pieces[first:end]), join(glosses[first:end]), join(tags[first:end])
+            written[index],
+            join(pieces[first:end]),
+            by_word[index] if by_word else join(glosses[first:end]),
+            join(tags[first:end]),
         )
         if word:
             tokens.append(Token(word, analysis, 1, start + offset, gloss, tag, None, "", locked))
         start, used = start + len(written[index]), used + end - first
     unsure = spans.count(None)
     strays = 0 if unsure else len(pieces) - used
-    if (line.gloss or line.tag) and not any(glosses if line.gloss else pieces):  # labels of who knows what
+    if (is_unread and not by_word) or (range(0) in spans and _labels_bare_word(line, words, spans)):
         tokens = [token._replace(locked=True) for token in tokens]
     elif unsure or strays:  # a word without morphs may be the owner of those that are left over
         tokens = [token if token.analysis else token._replace(locked=True) for token in tokens]
     return tokens, {_UNCERTAIN: unsure, "morphs under no word": strays, "numbers": len(words) - len(tokens)}
+
+
+def _labels_bare_word(line: Line, words: Sequence[int], spans: Sequence[range | None]) -> bool:
+    """Whether a gloss or tag stands under a word without morphs, where a guess would push it aside."""
+    if not line.morphs.strip():
+        return bool(line.tag)
+    bare = {index for index, span in zip(words, spans, strict=True) if span == range(0)}
+    bare -= set(aligning.columns(line.text, line.morphs))
+    return any(not bare.isdisjoint(aligning.columns(line.text, tier)) for tier in (line.gloss, line.tag))
+
+
+def glosses_by_word(line: Line) -> Sequence[str]:
+    """The glosses, if there is one for each item of the text. So it is in SIGMORPHON 2023."""
+    glosses = line.gloss.split()
+    return glosses if len(glosses) == len(line.text.split()) else ()
 
 
 def _has_slipped(paired: Sequence[Sequence[str]]) -> bool:
@@ -298,10 +318,10 @@ def _token(
     if gloss or tag or numbers:
         glosses, tags, homographs = (of_morphs(each, morphs, analysis) for each in (gloss, tag, numbers))
         analysis = analysis._replace(glosses=glosses, tags=tags, homographs=homographs)
-    gloss, tag = (each if each.replace(guesses.NO_LABEL, "").strip("-=~_ ") else "" for each in (gloss, tag))
-    return Token(
-        word, analysis, 1, written.index(word), gloss, tag, locked=bool(gloss) and not analysis.glosses
-    )
+    if guesses.NO_LABEL in gloss or guesses.NO_LABEL in tag:
+        gloss, tag = (each if each.strip("*-=~_ ") else "" for each in (gloss, tag))
+    locked = not analysis.glosses and bool(gloss.strip("-=~_ "))
+    return Token(word, analysis, 1, written.index(word), gloss, tag, None, "", locked)
 
 
 def of_morphs(labels: str, cell: str, analysis: Analysis) -> tuple[str, ...]:
@@ -313,7 +333,9 @@ def of_morphs(labels: str, cell: str, analysis: Analysis) -> tuple[str, ...]:
         if len(found) == len(morphs) > len(analysis.morphs):
             found = [each for each, m in zip(found, morphs, strict=True) if not is_empty(m, analysis.word)]
         if len(found) == len(analysis.morphs):
-            found = ["" if each.strip("_") == guesses.NO_LABEL else each.strip("_") for each in found]
+            found = [each.strip("_") for each in found] if "_" in labels else found
+            if guesses.NO_LABEL in labels:
+                found = ["" if each == guesses.NO_LABEL else each for each in found]
             return tuple(found) if any(found) else ()
     return ()
 

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from morph.errors import UserError
@@ -84,7 +84,7 @@ def _listed(markers: list[str]) -> str:
     return f"the file has {', '.join(markers[:20]) or 'none'}"
 
 
-def lines_of(fields: Iterable[Field], markers: Mapping[str, str]) -> tuple[list[tiers.Line], list[LeftOut]]:
+def lines_of(fields: Iterable[Field], markers: dict[str, str]) -> tuple[list[tiers.Line], list[LeftOut]]:
     """A long record wraps into several blocks of tiers, and has one translation after the last."""
     kinds = {marker: kind for kind, marker in reversed(markers.items())}
     blocks: list[dict] = []

@@ -152,7 +152,7 @@ def _updated(old: Sequence[Sentence], document: Document) -> list[Sentence]:
 
     if bare(old) != bare(document.sentences):
         raise UserError(
-            f"only guesses can be written into a copy of {document.source}, and this document differs from it "
+            f"only guesses can be written into a copy of {document.source}, and this document differs "
             "in its words or analyses; write it as .html, .tsv or .jsonl."
         )
     pairs = zip(old, document.sentences, strict=True)

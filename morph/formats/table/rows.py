@@ -130,7 +130,7 @@ def _words(rows: Rows, layout: Layout, file: File, gaps: bool) -> Iterator[Entry
         if at is None:
             analysis = analysis._replace(word=(word := "".join(analysis.morphs)))
         if word and analysis.morphs:
-            yield _labelled(analysis, row, layout) if labelled else analysis
+            yield _labelled(analysis, row, layout, file.name) if labelled else analysis
             stretch.append(analysis)
         elif word and not gaps and file.wants_analyses:
             remedy = 'expected word<TAB>morphemes. For a plain word list, use "morph induce"'
@@ -159,8 +159,8 @@ def _check(stretch: Sequence[Analysis], guess: Guess, file: File, line: int) -> 
         )
 
 
-def _labelled(analysis: Analysis, row: Row, layout: Layout) -> Token:
-    span, cells = layout.guess.analysis, {kind: row[index] for kind, index in layout.others.items()}
+def _labelled(analysis: Analysis, row: Row, layout: Layout, name: str) -> Token:
+    span, cells = layout.guess.analysis, {k: unguarded(row[i], name) for k, i in layout.others.items()}
     roles = [role for role, i in zip(layout.roles, span, strict=False) for _ in column([row], i)[0].split()]
     if len(roles) == len(analysis.morphs):
         analysis = analysis._replace(roles=tuple(roles), marks=())

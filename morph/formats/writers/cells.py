@@ -159,9 +159,10 @@ def with_guesses(
     columns, words = list(columns), [token.word for token in old]
     kept = guesses.marks_on(marks, words) or [""] * len(old)
     for at, index in enumerate(guesses.places([column.word for column in columns], old)):
-        if index is not None and old[index].guess != new[index].guess:
-            if column := with_guess(columns[at], new[index], style):
-                columns[at], kept[index] = column, guesses.mark_of(new[index])
+        if index is None or old[index].guess == new[index].guess:
+            continue
+        if column := with_guess(columns[at], new[index], style):
+            columns[at], kept[index] = column, guesses.mark_of(new[index])
     return columns, guesses.line_of(words, kept)
 
 
@@ -173,17 +174,22 @@ def columns_of(
     `others` has what any further tiers say under each cell of morphs.
     """
     written, morphs = line.text.split(), line.morphs.split()
-    words, kept, spans = tiers.shares(line, how)
-    lower = dict(others)
-    for kind in LABELS:
-        if (labels := under(line.morphs, getattr(line, kind), kept)) is None:
-            return None
-        lower[kind] = labels
+    words, kept, spans = tiers.shares(line, how, written, morphs)
+    glosses, tags = (under(line.morphs, tier, kept) for tier in (line.gloss, line.tag))
+    by_word = tiers.glosses_by_word(line) if glosses is None else ()
+    if tags is None or (glosses is None and not by_word):
+        return None
+    lower = {**others, "gloss": glosses or [""] * len(morphs), "tag": tags}
     owners = {kept[i]: word for word, span in zip(words, spans, strict=True) for i in span or ()}
     cells: list[list[Cell]] = [[] for _ in written]
     for i, place in enumerate(_places(line, owners) if written else ()):
         is_stray = i not in owners and not morphs[i].startswith(_NO_MORPH)
         cells[place].append(Cell(morphs[i], {tier: each[i] for tier, each in lower.items()}, i, is_stray))
+    for found, gloss in zip(cells, by_word, strict=False):
+        if own := [index for index, cell in enumerate(found) if not cell.is_stray]:
+            found[own[0]] = _labelled(found[own[0]], "gloss", gloss)
+        elif gloss != NO_LABEL:
+            found.append(Cell("", {"gloss": gloss}, is_stray=True))
     return list(map(Column, written, cells))
 
 

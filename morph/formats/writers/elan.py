@@ -31,7 +31,7 @@ def rewritten(file: File, old: Sequence[Sentence], new: Sequence[Sentence]) -> b
     *_, root = markup.elements(dataclasses.replace(file, data=iter([file.start])), "ANNOTATION_DOCUMENT")
     document, eaf = annotations.load(file), Eaf(root)
     units = elan.units_of(document, file)
-    morph_tiers = list(dict.fromkeys(unit.tiers["morphs"] for unit in units if unit.tiers))
+    morph_tiers = list(dict.fromkeys(unit.tiers["morphs"] for unit in units if "morphs" in unit.tiers))
     notation = elan.notation_of(document, morph_tiers, file)
     how = tiers.tiers_of([unit.line for unit in units], notation, file, "morph_tier")
     speakers: dict[tuple[str, str], _Speaker] = {}
@@ -58,9 +58,7 @@ def _speaker(eaf: Eaf, document: Annotations, unit: elan.Unit, divider: str | No
     ids = document.tiers.get(morphs, ())
     wanted = {kind for kind, tier in labels.items() if tier or kind == "gloss" or not ids}
     labels = {k: t for k, t in labels.items() if k in wanted and (not t or eaf.constraint(t) in (ONE, MANY))}
-    is_divided = eaf.constraint(morphs) == MANY and (
-        not ids or len(set(map(document.owners.get, ids))) < len(ids)
-    )
+    is_divided = eaf.constraint(morphs) == MANY and (not ids or not document.is_single(morphs))
     found = [(document.values[i], document.text(i, labels.get("gloss", ""))) for i in ids]
     if not is_divided:
         found = [
@@ -167,7 +165,7 @@ def _put(
 
 
 def _together(found: Sequence[Cell], written: str) -> Cell:
-    """One cell for all those `found`, which keeps the spacing of the morphs as `written` if they are the same."""
+    """One cell for all those `found`. Morphs that are still as `written` keep their spacing."""
     morphs = " ".join(cell.morph for cell in found)
     labels = {kind: " ".join(cells.items_of([Column("", found)], kind)) for kind in LABELS}
     return Cell(written if written.split() == morphs.split() else morphs, labels)

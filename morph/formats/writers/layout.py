@@ -9,31 +9,43 @@ from morph.formats.writers.cells import Column
 
 Width = Callable[[str], int]
 
-_WEIGHED = 500  # lines
+WEIGHED = 500  # lines
+_MOST = 0.8  # of a tier's items
 
 
 def width_of(lines: Sequence[tiers.Line], codec: str, *, default: bool) -> Width | None:
-    """The measure by which `lines` are in columns; None if they are not. `default` is for a file without any."""
+    """The measure by which `lines` are in columns, or None. `default` decides if none shows it."""
     telling = [line for line in lines if len(line.morphs.split()) > 1]
-    telling = telling[:: len(telling) // _WEIGHED + 1]
+    telling = telling[:: len(telling) // WEIGHED + 1]
     padded = sum(any("  " in tier.strip() for tier in (t.text, t.morphs, t.gloss)) for t in telling)
     if not (3 * padded > len(telling) if telling else default):
         return None
-    by_letters, by_bytes, *others = aligning.WIDTHS
+    by_characters, by_bytes, *_ = aligning.WIDTHS
+    # Toolbox counts bytes, and outside Unicode a character is one.
+    return fitted(telling, by_bytes) if codec == "utf-8" else by_characters
+
+
+def fitted(lines: Sequence[tiers.Line], usual: Width) -> Width:
+    """The measure under which most items of `lines` line up; the `usual` one unless another is better."""
 
     def agreement(width: Width) -> int:
-        starts = (
-            [set(aligning.starts_of(tier, width)) for tier in (t.text, t.morphs, t.gloss)] for t in telling
-        )
-        return sum(len(text & morphs) + len(morphs & gloss) for text, morphs, gloss in starts)
+        each = ([set(aligning.starts_of(tier, width)) for tier in (t.text, t.morphs, t.gloss)] for t in lines)
+        return sum(len(text & morphs) + len(morphs & gloss) for text, morphs, gloss in each)
 
-    return max([by_bytes] * (codec == "utf-8") + [by_letters, *others], key=agreement)
+    return max([usual, *aligning.WIDTHS], key=agreement)
+
+
+def fit(upper: str, lower: str, width: Width) -> float:
+    """The share of the items of `lower` that start where one of `upper` does; more if they are as many."""
+    tops, bottoms = aligning.starts_of(upper, width), aligning.starts_of(lower, width)
+    share = len(set(tops) & set(bottoms)) / len(bottoms)
+    return max(share, _MOST) + 0.05 if len(tops) == len(bottoms) else share
 
 
 def under(upper: str, lower: str, width: Width) -> list[str] | None:
     """Like `cells.under`, trusting columns over counts: these tiers have gaps where a guess was put in."""
     tops, bottoms = aligning.starts_of(upper, width), aligning.starts_of(lower, width)
-    is_lined_up = len(set(tops) & set(bottoms)) >= 0.8 * len(bottoms)
+    is_lined_up = len(set(tops) & set(bottoms)) >= _MOST * len(bottoms)
     owners = [bisect.bisect(tops, start) - 1 for start in bottoms] if is_lined_up else []
     return cells.under(upper, lower, owners=owners)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from morph.data import leipzig
 from morph.data.analysis import Analysis
 from morph.data.document import Sentence
 from morph.formats import guesses, json_lines
@@ -29,5 +28,5 @@ def _row(analysis: Analysis) -> list[str]:
         for each in (analysis.glosses, analysis.tags)
     )
     confidence = "" if analysis.confidence is None else f"{analysis.confidence:.4f}"
-    texts = (analysis.word, leipzig.written(analysis), *labels, confidence)
+    texts = (analysis.word, " ".join(analysis.morphs), *labels, confidence)
     return [" ".join(text.split()) for text in texts]

@@ -1,12 +1,13 @@
 """Guesses in a Toolbox text, or in the glossed text of SIGMORPHON 2023."""
 
 import itertools
-from collections import Counter
+import statistics
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from morph.data.document import Sentence, Token
-from morph.formats import aligning, guesses, tiers, toolbox
+from morph.formats import guesses, tiers, toolbox
 from morph.formats.entries import File
 from morph.formats.toolbox import Field
 from morph.formats.writers import cells, encoding, layout
@@ -15,6 +16,7 @@ from morph.formats.writers.cells import Column, Style
 # For a file that has no such line yet, by the marker of its text; in the order in which they are added.
 _SHORT = {"morphs": "m", "gloss": "g", "tag": "p", "guess": guesses.NAME}
 _LONG = {"morphs": "mb", "gloss": "ge", "tag": "ps", "guess": guesses.NAME}
+_LINED_UP = 0.6  # of a field's items, for it to be a tier. The first of a note's is under a word too
 
 Block = dict[str, list[Field]]  # the fields from one line of text to the next, by their kind or else marker
 
@@ -50,7 +52,7 @@ def rewritten(file: File, old: Sequence[Sentence], new: Sequence[Sentence]) -> b
     return encoding.encoded(text if source[-1].endswith(("\n", "\r")) else text.removesuffix(end), file)
 
 
-def _blocks(fields: Sequence[Field], markers: Mapping[str, str]) -> list[Block]:
+def _blocks(fields: Sequence[Field], markers: dict[str, str]) -> list[Block]:
     kinds = {marker: kind for kind, marker in reversed(markers.items())}
     blocks: list[Block] = []
     for field in fields:
@@ -92,32 +94,38 @@ def _habits(
         Style.of(labelled, file.config.divider, Style() if width else cells.JOINED),
         width,
         [] if "tag" in markers or (is_fresh and width) else ["tag"],
-        *(_further_tiers(lines, blocks) if width else ([], [])),
+        *(_further_tiers(lines, blocks, width) if width else ([], [])),
     )
 
 
-def _further_tiers(lines: Sequence[tiers.Line], blocks: Sequence[Block]) -> tuple[list[str], list[str]]:
-    """The other fields that usually have an item for each word, and those that have one for each morph."""
-    uses, of_words, of_morphs = Counter[str](), Counter[str](), Counter[str]()
-    for line, block in zip(lines, blocks, strict=True):
+def _further_tiers(
+    lines: Sequence[tiers.Line], blocks: Sequence[Block], usual: layout.Width
+) -> tuple[list[str], list[str]]:
+    """The other fields that usually stand under the words, and those that stand under the morphs."""
+    fits: dict[str, list[tuple[float, ...]]] = defaultdict(list)
+    step = len(lines) // layout.WEIGHED + 1
+    for line, block in zip(lines[::step], blocks[::step], strict=True):
+        width = layout.fitted([line], usual)
         for name, (field, *_) in block.items():
-            if name.startswith("\\") and (size := len(field.text.split())):
-                uses[name] += 1
-                for fits, upper in ((of_words, line.text), (of_morphs, line.morphs)):
-                    fits[name] += size == len(upper.split()) or bool(aligning.columns(upper, field.text))
-                of_words[name] -= size > len(line.text.split())
-    found = [name for name in uses if 2 * max(of_words[name], of_morphs[name]) > uses[name]]
-    upper_ones = [name for name in found if of_words[name] > of_morphs[name]]
-    return upper_ones, [name for name in found if name not in upper_ones]
+            if name.startswith("\\") and len(field.text.split()) > 1:
+                fits[name].append(
+                    tuple(layout.fit(upper, field.text, width) for upper in (line.text, line.morphs))
+                )
+    means = {name: tuple(map(statistics.fmean, zip(*each, strict=True))) for name, each in fits.items()}
+    found = {
+        name: words >= morphs for name, (words, morphs) in means.items() if max(words, morphs) > _LINED_UP
+    }
+    return [name for name in found if found[name]], [name for name in found if not found[name]]
 
 
 def _texts(
     line: tiers.Line, block: Block, old: Sequence[Token], new: Sequence[Token], habits: _Habits
 ) -> dict[str, str]:
     """The new text of each tier of a line that has one. A further tier that is out of line stays as it is."""
+    width = layout.fitted([line], habits.width or len)  # files that were joined may differ in it
 
     def further(names: Sequence[str], upper: str) -> dict[str, list[str]]:
-        found = ((n, layout.under(upper, block[n][0].text, habits.width or len)) for n in names if n in block)
+        found = ((n, layout.under(upper, block[n][0].text, width)) for n in names if n in block)
         return {name: items for name, items in found if items}
 
     of_words, of_morphs = further(habits.of_words, line.text), further(habits.of_morphs, line.morphs)
@@ -127,24 +135,30 @@ def _texts(
     columns, marks = cells.with_guesses(columns, old, new, line.guess, habits.style)
     columns = cells.with_placeholders(columns, old, padded=bool(habits.width))
     if habits.width:
-        texts = layout.padded(columns, of_words, [*guesses.LABELS, *of_morphs], habits.width)
+        texts = layout.padded(columns, of_words, [*guesses.LABELS, *of_morphs], width)
     else:
         items = {tier: cells.items_of(columns, tier) for tier in ("morphs", *guesses.LABELS)}
-        if habits.style == cells.JOINED and items["gloss"] and not line.gloss.strip():
+        if habits.style == cells.JOINED and items["gloss"] and _is_by_word(line, habits.how):
             items["gloss"] = list(map(_one_gloss, columns))
         texts = {tier: " ".join(own) for tier, own in items.items() if own != getattr(line, tier).split()}
     return texts | {"guess": marks}
 
 
+def _is_by_word(line: tiers.Line, how: tiers.Tiers) -> bool:
+    """Whether the glosses are new, or already follow the text where its morphs do not."""
+    if not line.gloss.strip():
+        return True
+    kept = tiers.shares(line, how, line.text.split(), line.morphs.split()).kept
+    return cells.under(line.morphs, line.gloss, kept) is None
+
+
 def _one_gloss(column: Column) -> str:
     """The task's scorer matches glosses to words by their places, whatever the line of morphs has."""
-    labels = [label for cell in column.cells if (label := cell.labels.get("gloss"))]
-    if len(labels) == 1:
-        return labels[0]
-    own = [cell.labels["gloss"].strip("-") for cell in column.cells if not cell.is_stray]
-    return "-".join(filter(None, own)) or (
-        guesses.NO_LABEL if any(map(str.isalpha, column.word)) else column.word
-    )
+    own = [cell for cell in column.cells if not cell.is_stray] or column.cells[-1:]
+    labels = [label for cell in own if (label := cell.labels.get("gloss", "")).strip("*")]
+    if len(labels) > 1:
+        return "-".join(label.strip("-") for label in labels)
+    return labels[0] if labels else guesses.NO_LABEL if any(map(str.isalpha, column.word)) else column.word
 
 
 def _put(
