@@ -18,9 +18,7 @@ class Token(NamedTuple):
     tag: str = ""  # its part of speech
     guess: Analysis | None = None  # what a program proposed and nobody has approved
     role: str = ""  # of a lexicon's entry, which may be an affix
-    locked: bool = (
-        False  # a person wrote morphs or glosses for it that could not be read, so it takes no guess
-    )
+    locked: bool = False  # a person wrote something for it that could not be read, so it takes no guess
 
 
 class Sentence(NamedTuple):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from morph.data.analysis import Analysis, Corpus
 from morph.data.document import Document, Sentence, Token
 from morph.data.words import INVISIBLE, WordDefinition, identity
-from morph.formats.entries import Correction, Entry, LeftOut, Reading, Row, Text
+from morph.formats.entries import Correction, Entry, LeftOut, Reading, SentenceRow, Text
 
 log = logging.getLogger(__name__)
 
@@ -59,6 +59,7 @@ def collect(reading: Reading, name: str) -> Collected:
     listed: dict[str, int] = {}
     chunks: Counter[str] = Counter()  # of running text and phrases
     others: list[Entry] = []
+    texts: list[Sentence] = []
 
     def count(word: str, tokens: int) -> None:
         if len(parts := word.split()) == 1:
@@ -77,6 +78,7 @@ def collect(reading: Reading, name: str) -> Collected:
             count(entry.word, entry.tokens)
         elif isinstance(entry, Sentence):
             analyses += [token.analysis for token in entry.tokens if token.analysis]
+            texts += [entry] * any(token.analysis for token in entry.tokens)
             for word in [token.word for token in entry.tokens if not token.analysis]:
                 count(word, 1)
         elif isinstance(entry, Text):
@@ -91,7 +93,8 @@ def collect(reading: Reading, name: str) -> Collected:
         else {w: n for w, n in words.items() if len(w) <= MAX_WORD},
         name,
         reading.format,
-        [_composed(each.analysis) for each in others if isinstance(each, Row)],
+        [_composed(each.analysis) for each in others if isinstance(each, SentenceRow)],
+        texts,
         casefolded=reading.format == "wordfreq",
     )
     too_long = len(analyses) - len(corpus) + len(words) - len(corpus.unanalysed)

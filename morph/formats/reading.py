@@ -110,7 +110,7 @@ def word_blocks(
             yield [line.partition("\t")[0].strip() for line in files.split_lines(block)]
         return
     reading = _started(name, config, "stream", "encoding")
-    whole_lines = reading.format == "text" != config.format
+    whole_lines = reading.format == "text" and config.format == "auto"
     if whole_lines:
         log.warning("%s looks like running text, for which there is --text.", files.name_of(name))
     elif reading.format != "words" or reading.detail:
@@ -179,7 +179,7 @@ def _started(source: str, config: ReadConfig, need: Need, flag: str) -> Reading:
 
 
 def _reading(file: File) -> Reading:
-    if file.config.format != "auto" and not FORMATS["cldf"].load().recognise(file):
+    if file.config.format != "auto" and not file.path.is_dir():
         return FORMATS[file.config.format].load().read(file)
     modules = (format.load() for format in FORMATS.values())
     return next(module for module in modules if module.recognise(file)).read(file)
@@ -225,7 +225,8 @@ def _merged(parts: Sequence[Collected]) -> Corpus:
         ", ".join(dict.fromkeys(c.format for c in corpora)),
     )
     sentences = [sentence for corpus in corpora for sentence in corpus.sentences]
-    return Corpus(analyses, unanalysed, source, formats, sentences, any(c.casefolded for c in corpora))
+    texts = [sentence for corpus in corpora for sentence in corpus.texts]
+    return Corpus(analyses, unanalysed, source, formats, sentences, texts, any(c.casefolded for c in corpora))
 
 
 def _corrected(analyses: list[Analysis], corrections: Sequence[Correction], source: str) -> list[Analysis]:
