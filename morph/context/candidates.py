@@ -23,6 +23,8 @@ _GLOSSES = 10  # tried for a morph
 _BEAM = 20  # candidates of a word
 _MARGIN = 8.0  # nats behind the best, past which a candidate is dropped
 
+_Path = tuple[float, tuple[str, ...], float, float, float]  # its cost, its glosses, and three measures
+
 
 class Candidate(NamedTuple):
     morphs: Morphs
@@ -38,6 +40,7 @@ class Proposer:
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon, self._total = lexicon, lexicon.singles.total() + 1
         self._options = functools.cache(self._glosses_of)
+        self._steps = functools.lru_cache(2**16)(self._steps_after)
 
     def of(
         self, word: str, segmentations: Mapping[Morphs, float], given: Sequence[str] = ()
@@ -71,30 +74,47 @@ class Proposer:
 
     def _glossed(
         self, morphs: Morphs, given: Sequence[str], seen: Sequence[tuple[str, ...]]
-    ) -> dict[tuple[str, ...], tuple[float, float, float]]:
+    ) -> dict[tuple[str, ...], tuple[float, ...]]:
         """A beam search over the morphs' glosses, which keeps those that were `seen` with this word."""
-        pairs, singles = self.lexicon.pairs, self.lexicon.singles
-        paths: dict[tuple[str, ...], tuple[float, float, float]] = {(): (0.0, 0.0, 0.0)}
+        paths: list[_Path] = [(0.0, (), 0.0, 0.0, 0.0)]
         for index, morph in enumerate(morphs):
-            options = self._options(morph) | {g[index]: self._log_share(morph, g[index]) for g in seen}
-            options = {given[index]: 0.0} if given and given[index] else options
-            longer = {}
-            for glosses, (own, follows, pairing) in paths.items():
-                before = (glosses[-1] or morphs[index - 1]) if index else ""
-                both = f"{morphs[index - 1]} {glosses[-1]}" if index else ""
-                for gloss, log_share in options.items():
-                    label = gloss or morph
-                    lift = self._lift(
-                        pairs.get((before, label), 0), singles.get(before, 0), singles.get(label, 0)
-                    )
-                    if index == len(morphs) - 1:
-                        lift += self._lift(pairs.get((label, ""), 0), singles.get(label, 0), singles[""])
-                    together = math.log1p(pairs.get((both, f"{morph} {gloss}"), 0)) * bool(index and gloss)
-                    longer[(*glosses, gloss)] = (own + log_share, follows + lift, pairing + together)
-            kept = sorted(longer, key=lambda glosses: -_weighed((0, 0, 0, *longer[glosses])))[:_BEAM]
-            kept += [start for glosses in seen if (start := glosses[: index + 1]) in longer]
-            paths = {glosses: longer[glosses] for glosses in kept}
-        return paths
+            before, is_last = morphs[index - 1] if index else "", index == len(morphs) - 1
+            fixed, starts = given[index] if given else "", {glosses[: index + 1] for glosses in seen}
+            others = tuple(
+                {glosses[index]: 0 for glosses in seen if glosses[index] not in self._options(morph)}
+            )
+            longer = [
+                (cost + more, (*glosses, gloss), own + a, follows + b, pairing + c)
+                for cost, glosses, own, follows, pairing in paths
+                for more, gloss, a, b, c in self._steps(
+                    before, glosses[-1] if index else "", morph, is_last, fixed, others
+                )
+            ]
+            longer.sort()
+            worst = min(longer[0][0] + _MARGIN, longer[:_BEAM][-1][0])
+            paths = [
+                path for n, path in enumerate(longer) if (path[0] <= worst and n < _BEAM) or path[1] in starts
+            ]
+        return {path[1]: path[2:] for path in paths}
+
+    def _steps_after(
+        self, before: str, its_gloss: str, morph: str, is_last: bool, fixed: str, others: Sequence[str]
+    ) -> list[tuple[float, str, float, float, float]]:
+        """Each gloss of `morph`, with its cost and what it adds to the last three measures."""
+        pairs, singles, previous = self.lexicon.pairs, self.lexicon.singles, its_gloss or before
+        options = self._options(morph) | {gloss: self._log_share(morph, gloss) for gloss in others}
+        steps = []
+        for gloss, log_share in ({fixed: 0.0} if fixed else options).items():
+            label = gloss or morph
+            lift = self._lift(
+                pairs.get((previous, label), 0), singles.get(previous, 0), singles.get(label, 0)
+            )
+            if is_last:
+                lift += self._lift(pairs.get((label, ""), 0), singles.get(label, 0), singles[""])
+            together = pairs.get((f"{before} {its_gloss}", f"{morph} {gloss}"), 0) if before and gloss else 0
+            added = (log_share, lift, math.log1p(together))
+            steps.append((-_weighed((0, 0, 0, *added)), gloss, *added))
+        return steps
 
     def _lift(self, together: int, first: int, second: int) -> float:
         """The log of how much more often two labels meet than chance has it, drawn towards zero."""

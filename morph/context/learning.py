@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 import jax
 import numpy as np
-from jaxtyping import Bool
+from jaxtyping import Bool, Int
 
 from morph.context import features, scores, trials
 from morph.context.choosing import Context, Segmentations, indexed
@@ -73,16 +73,12 @@ def learn(
     return Context(data_hash, whole, templates, keys[kept], weights, calibration), expected
 
 
-def _keys(parts: Sequence[features.Features]) -> np.ndarray:
-    """The conjunctions that get a weight: those of more than one stretch, if there are several."""
-    each = [
-        np.unique(np.concatenate([getattr(p, group).keys for group in features.TEMPLATES])) for p in parts
-    ]
+def _keys(parts: Sequence[features.Features]) -> Int[np.ndarray, "keys"]:
+    """The conjunctions that get a weight: those that more than one stretch has."""
+    hashes = (np.concatenate([getattr(part, group).keys for group in features.TEMPLATES]) for part in parts)
+    each = [np.unique(own, return_counts=True)[0] for own in hashes]  # sorting is faster than hashing
     keys, stretches = np.unique(np.concatenate(each), return_counts=True)
-    return keys[stretches >= min(_SPREAD, len(parts))]
-
-
-_SPREAD = 2
+    return keys[stretches > 1]
 
 
 def _lexicon(sentences: Sequence[Sentence], others: Sequence[Analysis]) -> Lexicon:

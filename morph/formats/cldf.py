@@ -48,7 +48,7 @@ def read(file: File) -> Reading:
         raise UserError(
             f"{path} describes no CLDF ExampleTable that can be read ({cause}); name the table's own file."
         ) from error
-    notation = tiers.notation_of([line.morphs for line in lines], file.config.divider)
+    notation = tiers.notation_of(lines, file.config.divider)
     return Reading("cldf", tiers.read(lines, notation, file, "analysis_column"), "the example table")
 
 

@@ -37,12 +37,31 @@ def parse(lines: Iterable[str], name: str) -> tuple[list[Any], list[list[tuple[W
     # The library would end a value at its first "=", which is also the mark of a clitic.
     parsers: Any = dict.fromkeys(("misc", "feats", "deps", "head", "xpos"), verbatim)
     text = io.StringIO("".join(line.strip() + "\n" for line in lines))
+    parsed: list[Any] = []
     try:
-        parsed = list(conllu.parse_incr(text, field_parsers=parsers))
-        grouped = [list(_grouped(sentence)) for sentence in parsed]
-    except (conllu.exceptions.ParseException, KeyError) as error:
-        raise UserError(f"{name}: this is not valid CoNLL-U ({' '.join(str(error).split())}).") from error
-    return parsed, grouped
+        for sentence in conllu.parse_incr(text, field_parsers=parsers):
+            _check(sentence)
+            parsed.append(sentence)
+    except conllu.exceptions.ParseException as error:
+        end = text.getvalue().count("\n", 0, text.tell())
+        cause = " ".join(str(error).split()).rstrip(".")
+        raise UserError(
+            f"{name}:{end}: the sentence that ends here is not valid CoNLL-U: {cause}."
+        ) from error
+    return parsed, [list(_grouped(sentence)) for sentence in parsed]
+
+
+def _check(sentence: Sequence[Word]) -> None:
+    from conllu.exceptions import ParseException
+
+    if not all("form" in word and word.get("id") is not None for word in sentence):
+        raise ParseException("a line lacks its ID or FORM")
+    numbers = {word["id"] for word in sentence if isinstance(word["id"], int)}
+    if len(numbers) < sum(isinstance(word["id"], int) for word in sentence):
+        raise ParseException("an ID comes twice, as when a blank line is missing")
+    for first, mark, last in (word["id"] for word in sentence if isinstance(word["id"], tuple)):
+        if mark == "-" and not all(number in numbers for number in range(first, last + 1)):
+            raise ParseException(f"the token {first}-{last} lacks one of its words")
 
 
 def read(file: File) -> Reading:
@@ -104,8 +123,8 @@ def sources_of(word: Word, parts: Sequence[Word]) -> Sequence[Word]:
 
 def analysis_of(word: Word) -> Analysis:
     """The morphs of one line."""
-    # Some treebanks write where a word was attached: ל_ and _הוא.
-    form, cell = word["form"].strip("_") or word["form"], value_of(word, "MSeg")
+    # Some treebanks write where a word was attached: ל_, _הוא and -il.
+    form, cell = word["form"].strip("_-=") or word["form"], value_of(word, "MSeg")
     return _NOTATION.analyse(form, cell) if cell else Analysis(form, tuple(form.split()))
 
 
@@ -147,6 +166,8 @@ def _token(word: Word, parts: Sequence[Word], analysed: bool) -> Token:
     sources = sources_of(word, parts)
     given = [value_of(each, "MGloss") or value_of(each, "Gloss") for each in sources]
     gloss = " ".join(each or guesses.NO_LABEL for each in given) if any(given) else ""
+    if parts and not value_of(word, "MSeg") and not all(part["form"].strip("_") for part in parts):
+        return Token(form, gloss=gloss, tag=tag, locked=True)  # its words have no forms
     if not analysed:
         return Token(form, gloss=gloss, tag=tag, locked=bool(gloss and value_of(word, "MGloss")))
     found = list(map(analysis_of, sources))

@@ -9,7 +9,6 @@ from morph.errors import UserError
 from morph.formats import guesses, markup, tiers
 from morph.formats.annotations import OWN_TYPE, Annotations, load
 from morph.formats.entries import Entry, File, Reading
-from morph.formats.notation import Notation
 
 NAMES = {  # parts of a tier's name or type
     "gloss": ("ge", "gl", "gls", "gloss", "glosses", "gn", "g"),
@@ -21,7 +20,8 @@ NAMES = {  # parts of a tier's name or type
     "morphs": ("mb", "mr", "morph", "morphs", "morpheme", "morphemes"),
 }
 _WEIGHED = 200  # annotations of a tier
-_MARKED = re.compile(r"\w[-=~]+\s*\w|\s[-=~]\w|^\S+ \S+$")
+_MARKED = re.compile(r"\w[-=~]+\s*\w|\w[+./|·–]\w|\s[-=~]\w|^\S+ \S+$")
+_INNER = re.compile(r"\w[+./_|·–]\w")  # other dividers
 _PIECE = re.compile(r"[^-=~\s]+")
 
 
@@ -90,7 +90,7 @@ def _pairs(document: Annotations, file: File) -> list[_Pair]:
     words, morphs = _flagged(document, file, "word_tier"), _flagged(document, file, "morph_tier")
     weighed = [_weighed(document, w, m) for w in words for m in morphs if document.reaches(w, m)]
     if not file.config.morph_tier:
-        weighed = [p for p in weighed if p.score >= PLAUSIBLE and not _named(document, p[:2], "translation")]
+        weighed = [p for p in weighed if p.score >= PLAUSIBLE and not _are_translations(document, p)]
         # A speaker who says little may have no divided word, but has the same types of tier as the others.
         kinds = {_kinds(document, pair) for pair in weighed if pair.divides}
         weighed = [pair for pair in weighed if _kinds(document, pair) in kinds and (pair.divides or all(
@@ -109,6 +109,12 @@ def _pairs(document: Annotations, file: File) -> list[_Pair]:
     return sorted(chosen, key=lambda pair: list(document.tiers).index(pair.words))
 
 
+def _are_translations(document: Annotations, pair: _Pair) -> bool:
+    """Two may be much alike. But "trans" over a tier that is called morphs, or has marks, is a transcription."""
+    is_marked = pair.divides and (pair.score > 0.95 or bool(_named(document, [pair.morphs], "morphs")))
+    return bool(_named(document, pair[:2], "translation")) and not is_marked
+
+
 def _kinds(document: Annotations, pair: _Pair) -> tuple[str, str]:
     return document.kinds[pair.words], document.kinds[pair.morphs]
 
@@ -119,6 +125,7 @@ def _weighed(document: Annotations, words: str, morphs: str) -> _Pair:
     some = [(word, cell) for word, cell in some if letters_of(word) and cell]
     score = similarity([letters_of(word) for word, _ in some], [letters_of(cell) for _, cell in some])
     pieces = sum(bool(letters_of(piece)) for _, cell in some for piece in _PIECE.findall(cell))
+    pieces += sum(max(0, len(_INNER.findall(cell)) - len(_INNER.findall(word))) for word, cell in some)
     # A tier that only splits a line into words cuts at its spaces, and now and then at a hyphen.
     size = sum(bool(letters_of(part)) for word, _ in some for part in word.split())
     # And two translations of a line may be much alike, but neither is in parts or has marks.
@@ -192,13 +199,7 @@ def _entries(
     document: Annotations, pairs: Sequence[_Pair], plain: Sequence[str], file: File
 ) -> Iterator[Entry]:
     lines = [unit.line for unit in _units(document, pairs, plain, file)]
-    notation = notation_of(document, [pair.morphs for pair in pairs], file)
-    return tiers.read(lines, notation, file, "morph_tier")
-
-
-def notation_of(document: Annotations, morph_tiers: Sequence[str], file: File) -> Notation:
-    cells = [document.values[i] for tier in morph_tiers for i in document.tiers[tier]]
-    return tiers.notation_of(cells, file.config.divider)
+    return tiers.read(lines, tiers.notation_of(lines, file.config.divider), file, "morph_tier")
 
 
 def _units(document: Annotations, pairs: Sequence[_Pair], plain: Sequence[str], file: File) -> list[Unit]:

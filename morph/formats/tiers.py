@@ -20,6 +20,7 @@ from morph.formats.notation import Notation, is_empty, unmarked
 _MARKS = ("-", "=", "~")
 _BOUNDARY = re.compile(r"[-=~<>]")
 _PIECE = re.compile(r"[^-=~\s]+")
+_INNER_MARK = regex.compile(r"(?<=[\p{L}\p{M}])[\p{P}\p{S}](?=\p{L})")
 _PUNCTUATION = regex.compile(r"\p{P}")
 _WEIGHED = 1000  # tokens from all over a file, each line of which has been checked by itself
 _FAILED = "*"  # Toolbox puts it before whatever it could not parse
@@ -60,10 +61,20 @@ class Tiers(NamedTuple):
     trusted: bool
 
 
-def notation_of(cells: Sequence[str], divider: str | None) -> Notation:
-    """Leipzig's, in which marks give roles if most are at a morph's edge; or the named `divider`."""
-    if divider:
-        return Notation.named(divider)
+def notation_of(lines: Sequence[Line], divider: str | None) -> Notation:
+    """The named `divider`; or one that the morphs have far more often than the text; or else Leipzig's.
+
+    In that, marks give roles if most are at a morph's edge.
+    """
+    cells = [line.morphs or " ".join(each[1] for each in line.paired) for line in lines]
+    every = len(lines) // _WEIGHED + 1
+    some, text = " ".join(cells[::every]), " ".join(line.text for line in lines[::every])
+    surplus = Counter(_INNER_MARK.findall(some))
+    surplus.subtract(_INNER_MARK.findall(text) * 2)
+    mark = max(surplus, key=surplus.__getitem__, default="-")
+    is_parted = len(some.split()) > 1.1 * len(text.split())  # by spaces
+    if divider or (surplus[mark] > len(_BOUNDARY.findall(some)) and not is_parted):
+        return Notation.named(divider or mark)
     tokens = Counter(itertools.filterfalse(str.isalpha, " ".join(cells).split()))
     marked = sum(count for token, count in tokens.items() if unmarked(token)[1] != "stem")
     return Notation("-", roles=2 * marked > sum(count for token, count in tokens.items() if "-" in token))
@@ -83,7 +94,7 @@ def read(
 ) -> Iterator[Entry]:
     """The sentences of `lines`. `flag` is the setting with which a user vouches for the morphs."""
     how = tiers_of(lines, notation, file, flag)
-    sentences: list[Sentence] = []
+    parts: list[list[Sentence]] = []  # the lines of each sentence
     uncertain = 0
     for line in lines:
         tokens, left_out = _tokens(line, how)
@@ -92,14 +103,21 @@ def read(
         if any(left_out.values()):
             yield from (LeftOut(what, line.number, number) for what, number in left_out.items() if number)
         uncertain += left_out.get(_UNCERTAIN, 0)
-        if line.continues and sentences:
-            text, earlier, *_ = sentences.pop()
-            tokens = [*earlier, *(t._replace(start=t.start + len(text) + 1) for t in tokens)]
-            line = line._replace(text=f"{text} {line.text}")
-        sentences.append(Sentence(line.text, tokens, line.translation, line.id, line.speaker))
+        if not (line.continues and parts):
+            parts.append([])
+        parts[-1].append(Sentence(line.text, tokens, line.translation, line.id, line.speaker))
         if scored_whole and (line.morphs or (line.text and file.need == "predictions")):
             yield SentenceRow(Analysis(line.text, _as_scored(line.morphs, notation.divider)))
-    yield from checked(sentences, file, flag, uncertain)
+    yield from checked(list(map(_joined, parts)), file, flag, uncertain)
+
+
+def _joined(lines: Sequence[Sentence]) -> Sentence:
+    if len(lines) == 1:
+        return lines[0]
+    starts = itertools.accumulate((len(line.text) + 1 for line in lines), initial=0)
+    placed = zip(starts, lines, strict=False)
+    tokens = [token._replace(start=token.start + start) for start, line in placed for token in line.tokens]
+    return lines[-1]._replace(text=" ".join(line.text for line in lines), tokens=tokens)
 
 
 def _with_guesses(tokens: Sequence[Token], line: str) -> tuple[list[Token], int]:

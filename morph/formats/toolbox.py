@@ -40,7 +40,7 @@ def read(file: File) -> Reading:
     present = list(dict.fromkeys(field.marker for field in fields))
     markers = markers_of(file, present)
     lines, strays = lines_of(fields, markers)
-    notation = tiers.notation_of([line.morphs for line in lines], file.config.divider)
+    notation = tiers.notation_of(lines, file.config.divider)
     entries = itertools.chain(strays, tiers.read(lines, notation, file, "morph_marker"))
     if "morphs" in markers:
         return Reading("toolbox", entries, f"\\{markers['text']} and \\{markers['morphs']}")

@@ -31,8 +31,7 @@ def rewritten(file: File, old: Sequence[Sentence], new: Sequence[Sentence]) -> b
     *_, root = markup.elements(dataclasses.replace(file, data=iter([file.start])), "ANNOTATION_DOCUMENT")
     document, eaf = annotations.load(file), Eaf(root)
     units = elan.units_of(document, file)
-    morph_tiers = list(dict.fromkeys(unit.tiers["morphs"] for unit in units if "morphs" in unit.tiers))
-    notation = elan.notation_of(document, morph_tiers, file)
+    notation = tiers.notation_of([unit.line for unit in units], file.config.divider)
     how = tiers.tiers_of([unit.line for unit in units], notation, file, "morph_tier")
     speakers: dict[tuple[str, str], _Speaker] = {}
     for unit, before, after in zip(units, old, new, strict=True):

@@ -80,7 +80,7 @@ def _habits(
     is_short = markers["text"].lower() == "t"
     is_toolbox = not is_short or file.sample[0].startswith("\\_sh ")
     width = layout.width_of(lines, encoding.codec_of(file)[1], default=is_toolbox)
-    notation = tiers.notation_of([line.morphs for line in lines], file.config.divider)
+    notation = tiers.notation_of(lines, file.config.divider)
     labelled = (
         pair
         for line in lines
