@@ -23,6 +23,7 @@ _PIECE = re.compile(r"[^-=~\s]+")
 _PUNCTUATION = regex.compile(r"\p{P}")
 _WEIGHED = 1000  # tokens from all over a file, each line of which has been checked by itself
 _FAILED = "*"  # Toolbox puts it before whatever it could not parse
+_BLANK = "*_-=~ "  # a label of nothing but these only keeps a place
 _UNCERTAIN = "analyses whose tiers do not align"
 _STRAY_MARK = "analyses on a line whose guess mark names none of its words"
 _UNLIKE = 0.66  # of the letters unmatched. A short word may be irregular; several in a row have slipped
@@ -280,6 +281,12 @@ def _under(morphs: str, tier: str, size: int, kept: Sequence[int]) -> Sequence[s
         labels = [""] * size
         for index, label in zip(columns, found, strict=False):
             labels[index] = f"{labels[index]}_{label}".lstrip("_")
+        if columns:  # a gap keeps its place, so that the word's other morphs keep their labels
+            cells = morphs.split()
+            labels = [
+                own or guesses.NO_LABEL * (cell not in _MARKS)
+                for own, cell in zip(labels, cells, strict=True)
+            ]
     return [labels[index] for index in kept]
 
 
@@ -313,14 +320,13 @@ def _token(
     )
     analysis = notation.analyse(word, morphs.strip(":") if ":" not in word else morphs)
     if not analysis.morphs or any(morph.startswith(_FAILED) for morph in analysis.morphs):
-        failed = all(part.startswith(_FAILED) for part in cell.split()) and not gloss.strip("*_ ")
+        failed = all(part.startswith(_FAILED) for part in cell.split()) and not gloss.strip(_BLANK)
         return Token(word, start=written.index(word), locked=not failed)
     if gloss or tag or numbers:
         glosses, tags, homographs = (of_morphs(each, morphs, analysis) for each in (gloss, tag, numbers))
         analysis = analysis._replace(glosses=glosses, tags=tags, homographs=homographs)
-    if guesses.NO_LABEL in gloss or guesses.NO_LABEL in tag:
-        gloss, tag = (each if each.strip("*-=~_ ") else "" for each in (gloss, tag))
-    locked = not analysis.glosses and bool(gloss.strip("-=~_ "))
+    gloss, tag = gloss if gloss.strip(_BLANK) else "", tag if tag.strip(_BLANK) else ""
+    locked = bool(gloss) and not analysis.glosses
     return Token(word, analysis, 1, written.index(word), gloss, tag, None, "", locked)
 
 

@@ -114,6 +114,11 @@ def test_a_persons_annotations_stay_and_new_ids_are_unused(glossed, opened):
     assert added == list(range(41, added[-1] + 1)) and f'"lastUsedAnnotationId">{added[-1]}<' in written
 
 
+def test_a_morph_without_a_guess_gains_no_annotation(glossed, opened):
+    written = glossed(FILES["morphs under lines"], {"mice": "mi ce / mouse PL"})
+    assert sorted(opened(written)["ge@A"].values()) == ["-PL", "-PL", "-PL", "hound", "mouse", "mouse"]
+
+
 def test_empty_tiers_are_used_and_missing_ones_added(glossed, opened):
     for name in ("empty tiers", "text alone"):
         tiers = opened(glossed(FILES[name], GUESSES))

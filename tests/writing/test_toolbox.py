@@ -92,6 +92,17 @@ def test_glossing_again_replaces_the_guesses(glossed):
     assert "\\guess" not in glossed(GLOSSED, {}) and "PST" not in glossed(GLOSSED, {})
 
 
+def test_a_gap_in_the_columns_of_glosses_is_filled(glossed):
+    lines = [
+        "\\tx we a b c d e f g h walked",
+        "\\mb we a b c d e f g h walk -ed",
+        "\\ge 1  a b c d e f g h go",
+    ]
+    lines = [line.replace(" a ", "  a ") for line in lines]
+    written = glossed("\n".join(lines), {"walked": "walk ed / x PST"})
+    assert written.endswith("h go   -PST\n\\guess walked[gloss2,0.75]")
+
+
 def test_a_note_under_a_guess_keeps_it(glossed):
     noted = GLOSSED.replace("-PL            maison", "-PL  aller     maison")
     assert "\\mb café  dog   -s   walk  -ed  home" in glossed(noted, {"walked": "wal ked / a b"})
@@ -171,6 +182,6 @@ def test_a_plain_text_becomes_the_tasks_format(glossed, tokens_of):
 
 
 def test_a_guess_that_would_disturb_a_persons_morphs_is_left_out(glossed, said):
-    content = "\\t cats dogs\n\\m dog-s\n\n\\t bats\n\\m bat-s\n"
-    assert glossed(content, {"cats": "dog s"}) == content
+    content = "\\t s ago unun\n\\m s un un\n"
+    assert glossed(content, {"ago": "un un"}) == content
     assert "1 of 1 guesses have no place" in said.text

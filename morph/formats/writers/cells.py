@@ -123,7 +123,7 @@ def _relabelled(cells: list[Cell], token: Token, analysis: Analysis, kind: str, 
     """A person's morphs, with a guessed gloss or tag wherever that person gave none."""
     size, proposed = len(analysis.morphs), guesses.guessed(token, kind)
     given = guesses.labels(analysis, kind, size)
-    if getattr(token, kind) and not any(given):  # a person's, which could not be shared among the morphs
+    if getattr(token, kind) and not any(given):  # a person's, but not one for each morph
         return cells
     for pattern in (_PIECE, _WHOLE):
         pieces = [pattern.findall(cell.morph) for cell in cells]
@@ -171,7 +171,7 @@ def columns_of(
 ) -> list[Column] | None:
     """`line` as the reader takes it; None if its glosses or tags cannot be told apart.
 
-    `others` has what any further tiers say under each cell of morphs.
+    `others` has what a tier says under each cell of morphs, where the caller knows that.
     """
     written, morphs = line.text.split(), line.morphs.split()
     words, kept, spans = tiers.shares(line, how, written, morphs)
@@ -179,7 +179,7 @@ def columns_of(
     by_word = tiers.glosses_by_word(line) if glosses is None else ()
     if tags is None or (glosses is None and not by_word):
         return None
-    lower = {**others, "gloss": glosses or [""] * len(morphs), "tag": tags}
+    lower = {"gloss": glosses or [""] * len(morphs), "tag": tags, **others}
     owners = {kept[i]: word for word, span in zip(words, spans, strict=True) for i in span or ()}
     cells: list[list[Cell]] = [[] for _ in written]
     for i, place in enumerate(_places(line, owners) if written else ()):
