@@ -52,6 +52,7 @@ class Original(NamedTuple):
     path: Path | None  # None for standard input
     config: Settings  # the `ReadConfig` that it was read with
     data: bytes  # empty for a format that is not written back
+    sentences: Sequence[Sentence]  # as they were read
 
 
 @dataclass(frozen=True, repr=False)

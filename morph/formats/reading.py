@@ -64,7 +64,9 @@ def read_document(source: Source, config: ReadConfig = _DEFAULT, **overrides: An
     document = collecting.document(_reading(file), file.name)
     data = b"".join(copy) if document.format in FORMATS and FORMATS[document.format].writer else b""
     path = None if name == "-" else file.path.absolute()
-    return dataclasses.replace(document, original=Original(path, file.config, data))
+    as_read = [sentence._replace(tokens=list(sentence.tokens)) for sentence in document.sentences if data]
+    original = Original(path, file.config, data, as_read)
+    return dataclasses.replace(document, original=original)
 
 
 def read_analysed(source: Sources, config: ReadConfig = _DEFAULT, *, flag: str = "encoding") -> Corpus:

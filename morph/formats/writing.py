@@ -108,7 +108,7 @@ def _copy(document: Document, original: Original) -> bytes:
     The copy is therefore read again, and a sentence keeps its guesses only if its analyses come out the same.
     """
     writer = importlib.import_module(f"morph.formats.writers.{FORMATS[document.format].writer}")
-    old = _read(document, original, original.data)
+    old = original.sentences
     new = _updated(old, document)
     wanted = _count_guesses(document.sentences)
     data, found = original.data, old
