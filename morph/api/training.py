@@ -89,10 +89,9 @@ def _report(scores: Mapping[str, float]) -> None:
     """Accuracy on a list's held-out words would flatter a text's new ones, which are rarer."""
     shown = {name.removeprefix("expected_"): f"{value:.1%}" for name, value in scores.items()}
     if "token_accuracy" in shown:
-        text = "Of the next text, expect {token_accuracy} of the tokens to be segmented right, and "
-        text += (
-            "{new_word_accuracy} of its new words; looking words up gets {look_up_accuracy} of the tokens."
-        )
+        text = "Of the next text, expect {token_accuracy} of the tokens to be segmented right"
+        text += ", and {new_word_accuracy} of its new words" * ("new_word_accuracy" in shown)
+        text += "; looking words up gets {look_up_accuracy} of the tokens."
         log.info("%s", text.format_map(shown))
     elif "held_out_accuracy" in shown:
         log.info(

@@ -70,7 +70,7 @@ def learn(
     kept = np.abs(indicators[:-1]) > _NEGLIGIBLE
     weights = scores.Weights(measures, indicators[np.append(kept, True)])
     calibration, expected = trials.concluded(tried, whole)
-    return Context(data_hash, whole, templates, keys[kept], weights, calibration), expected
+    return Context(data_hash, whole, templates, keys[kept], weights, calibration), expected if held_out else {}
 
 
 def _keys(parts: Sequence[features.Features]) -> Int[np.ndarray, "keys"]:

@@ -14,7 +14,7 @@ from morph.context.features import Features, Indicators
 _STEP = 0.15
 _FLOOR = 1.0  # under the summed squares of a slope
 _DRAWS = 997  # sentences so far apart share their dropout
-_PRECISION = 4.0  # of the prior on an indicator's weight
+_PRECISION = 2.0  # of the prior on an indicator's weight
 _MEASURE_PRECISION = 10.0
 # The share of sentences that hide each at a step, so that the model learns to do without.
 _NO_NEIGHBOURS, _NO_TRANSLATION = 0.15, 0.25

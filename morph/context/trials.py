@@ -139,13 +139,14 @@ def concluded(tried: Sequence[Trials], lexicon: Lexicon) -> tuple[dict[str, np.n
     weights = {task: _importance(trial.kind) for task, trial in trials.items()}
     calibration = {task: calibrated(t.clues, t.right, weights[task]) for task, t in trials.items()}
     morphs, new = trials["morphs"], trials["morphs"].kind != _SEEN
-    if not new.any():  # the segmenter offers no held-out analyses
+    if not len(new):
         return calibration, {}
     shares = {
         "token_accuracy": (morphs.right, weights["morphs"]),
-        "new_word_accuracy": (morphs.right, weights["morphs"] * new),
         "look_up_accuracy": (morphs.looked_up, weights["morphs"]),
     }
+    if new.any():
+        shares["new_word_accuracy"] = morphs.right, weights["morphs"] * new
     if lexicon.is_glossed and len(trials["both"].right):
         shares["gloss_accuracy"] = trials["both"].right, weights["both"]
         shares["gloss_accuracy_given_morphs"] = trials["glosses"].right, weights["glosses"]

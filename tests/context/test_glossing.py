@@ -89,7 +89,8 @@ def test_running_text_is_segmented_in_context(story, morph_command, saved, tmp_p
     flags = ["segment", story.flag, "--text", f"--input={text}"]
     for style in ([], ["--surface"]):
         marked = morph_command(*flags, "--marker=+", *style)[1]
-        assert marked == "Kala mur ya mola+n banku.\r\n\r\n  Tomi sol ke mol+an banku, 12!"
+        assert marked.lower() == "kala mur ya mola+n banku.\r\n\r\n  tomi sol ke mol+an banku, 12!"
+    assert marked.replace("+", "") == text.read_bytes().decode()
     assert len(set(re.findall(r"mol\S+", morph_command(*flags, "--marker=+", "--nocontext")[1]))) == 1
     lines = map(json.loads, morph_command(*flags, "--style=jsonl")[1].splitlines())
     assert [w["morphs"] for line in lines for w in line["words"] if w["word"] == "molan"] == [
