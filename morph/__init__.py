@@ -1,6 +1,8 @@
 """Splits words into morphemes. Names load on first use, because importing JAX takes a second."""
 
 import importlib
+import re
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
@@ -32,40 +34,16 @@ if TYPE_CHECKING:
     from morph.model import Model as Model
     from morph.tokenizing import tokenizer as tokenizer
 
-_HOMES = {
-    "Analysis": "data.analysis",
-    "Corpus": "data.analysis",
-    "Document": "data.document",
-    "InduceConfig": "config.induce",
-    "Learned": "model",
-    "Method": "methods",
-    "Model": "model",
-    "ReadConfig": "formats.config",
-    "TrainConfig": "config.train",
-    "UserError": "errors",
-    "codec": "api.flax_networks",
-    "evaluate": "metrics",
-    "gloss": "api.glossing",
-    "induce": "api.inducing",
-    "load": "api.saving",
-    "nbest": "api.segmenting",
-    "networks": "api.flax_networks",
-    "read": "formats.reading",
-    "read_document": "formats.reading",
-    "save": "api.saving",
-    "segment": "api.segmenting",
-    "setting": "config.fields",
-    "tokenizer": "tokenizing",
-    "train": "api.training",
-    "with_params": "api.flax_networks",
-}
+# The imports above are the one list of public names: type checkers read them there, and so does this.
+_SOURCE = Path(__file__).read_text("utf-8")
+_HOMES = {name: home for home, name in re.findall(r"^    from (\S+) import (\w+)", _SOURCE, re.MULTILINE)}
 __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'morph' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"morph.{_HOMES[name]}"), name)
+    return getattr(importlib.import_module(_HOMES[name]), name)
 
 
 def __dir__() -> list[str]:
