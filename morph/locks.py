@@ -10,6 +10,8 @@ from pathlib import Path
 
 import filelock
 
+from morph.errors import UserError
+
 LEASE_SECONDS = 60.0
 
 
@@ -22,6 +24,14 @@ def acquire(path: Path, *, wait: bool) -> filelock.AcquireReturnProxy:
         return held
     lease = filelock.SoftFileLease(_lease_file(path), lease_duration=LEASE_SECONDS)
     return lease.acquire(timeout=-1 if wait else 1.5 * LEASE_SECONDS)  # only time shows that one has lapsed
+
+
+def claim(folder: Path, advice: str) -> filelock.AcquireReturnProxy:
+    """Locks `folder`, or refuses it at once, with `advice` on who holds it and what to do."""
+    try:
+        return acquire(folder / "lock", wait=False)
+    except filelock.Timeout as error:
+        raise UserError(f"{folder} is in use by {advice}.") from error
 
 
 def is_held(path: Path) -> bool:

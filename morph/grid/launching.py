@@ -5,8 +5,6 @@ import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import filelock
-
 from morph import locks
 from morph.data.named import fetch
 from morph.errors import UserError
@@ -32,11 +30,7 @@ def claimed(workdir: Path, source: Path) -> Iterator[None]:
         raise UserError(f"{workdir} holds files that are not a morph grid; choose a new or empty folder.")
     workdir.mkdir(parents=True, exist_ok=True)
     (workdir / _MARK).touch()
-    try:
-        lock = locks.acquire(workdir / "lock", wait=False)
-    except filelock.Timeout as error:
-        raise UserError(f"{workdir} is in use by another morph grid; --status shows its progress.") from error
-    with lock:
+    with locks.claim(workdir, "another morph grid; --status shows its progress"):
         yield
 
 
@@ -68,7 +62,8 @@ def discard(chosen: Sequence[Cell], cells: Sequence[Cell]) -> None:
 def prepared(cells: Sequence[Cell]) -> list[list[Cell]]:
     """The jobs that `cells` have left to start, with their flag files written and their data fetched."""
     left = [c for c, o in zip(cells, outcomes(cells), strict=True) if o.status in ("pending", "failed")]
-    log.info("%d cell(s), %d of them to run.", len(cells), len(left))
+    jobs = families(left)  # in which cells that coincide are one
+    log.info("%d cell(s), %d of them to run.", len(cells), sum(map(len, jobs)))
     for source in dict.fromkeys(source for cell in left for source in _sources(cell)):
         try:
             fetch(source)  # here, since compute nodes are often offline
@@ -76,7 +71,7 @@ def prepared(cells: Sequence[Cell]) -> list[list[Cell]]:
             log.warning("%s", error)
     for cell in left:
         running.prepare(cell)
-    return families(left)
+    return jobs
 
 
 def _sources(cell: Cell) -> Iterator[str]:
