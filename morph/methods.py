@@ -3,6 +3,7 @@
 A method's code is imported on its first call, so that --help needs no JAX and segmenting no optimiser.
 """
 
+import contextlib
 import dataclasses
 import functools
 import pkgutil
@@ -24,9 +25,9 @@ class Method:
         settings: A dataclass whose fields are the method's own flags.
         defaults: The settings of `TrainConfig` that it uses, apart from the seed, each with its default.
         inputs: Which it can use of "dev", "word_list" and "network_from".
-        network_family: Methods that agree on this can lend each other networks. By default, its name.
+        network_family: Methods of one module that agree on this can lend each other networks.
         encoder: A Flax module, built from the settings, that takes the place of the tagger's own.
-        verb: The command that runs it.
+        verb: The command that runs it. A user's own is always run by "train".
     """
 
     learn: Callable[[Any, Any, Checkpointer], Any]
@@ -121,6 +122,8 @@ def find(name: str) -> Method:
         raise UserError(f"--model={name} is not known; choose from {', '.join(TRAINED)}, or module:name.")
     found = plugins.find(name, "model")
     if isinstance(found, Method):
+        if found.verb != "train":
+            raise UserError(f'--model={name} has verb="{found.verb}", and only train runs it; drop the verb.')
         return found
     import flax.linen as nn
 
@@ -129,9 +132,16 @@ def find(name: str) -> Method:
     return _tagger_with(cast(type, found))
 
 
-def network_family(name: str) -> str:
-    """What runs must have in common to share networks. It imports nothing, so `name` may be a stranger's."""
-    return (name in METHODS and METHODS[name].network_family) or name
+def network_family(name: str, trusted: str) -> str:
+    """What runs of the method `name` have in common with others that can share their networks.
+
+    `name` may come from someone else's files, so no module is imported but the `trusted` one.
+    """
+    if (module := plugins.module_of(name)) in ("", trusted):
+        with contextlib.suppress(UserError):  # the method may be gone since
+            if family := find(name).network_family:
+                return f"{module} {family}".strip()
+    return name
 
 
 @functools.cache

@@ -20,6 +20,26 @@ def modules_named(settings: Mapping[str, Any]) -> list[str]:
     return list(dict.fromkeys(filter(None, map(module_of, names))))
 
 
+def folders() -> list[str]:
+    """Where a user's module is looked for, in order: among those that are installed, then in this folder."""
+    return [*sys.path, ""]
+
+
+def changed(what: str, config: object, error: Exception) -> UserError:
+    """The refusal of `what`, saved by a run of `config`, since `error` shows that the code has changed."""
+    code = " or ".join(["morph", *modules_named(vars(config))])
+    return UserError(
+        f"{what} no longer computes as it did when it was saved ({cause(error)}). {code} has changed since; "
+        "go back to the code that made it, or train it again in a new workdir."
+    )
+
+
+def cause(error: BaseException) -> str:
+    """An `error` of a user's code, cut down to fit inside a message."""
+    text = str(error).partition("\n")[0].partition(" (http")[0].rstrip(".")
+    return f"no {text}" if isinstance(error, KeyError) else text
+
+
 def find(name: str, flag: str) -> Any:
     """Imports what `name` stands for, from the current folder if it is not installed.
 
@@ -30,7 +50,7 @@ def find(name: str, flag: str) -> Any:
         raise UserError(f"--{flag}={name} is not of the form module:name.")
     searched = sys.path
     try:
-        sys.path = [*searched, ""]
+        sys.path = folders()
         return getattr(importlib.import_module(module), attribute)
     except (ImportError, AttributeError, SyntaxError) as error:
         remedy = f"; put {module}.py in this folder or on PYTHONPATH"

@@ -37,7 +37,8 @@ def codec(model: Model) -> Any:
 def with_params(model: Model, params: PyTree) -> Model:
     """A copy of `model` whose networks have `params`. Its reranker and confidence are not fitted again.
 
-    `params` are like the variables that `networks` gave, with any number of members on axis 0.
+    `params` are like the variables that `networks` gave, with any number of members on axis 0. The
+    copy's scores keep the weights, and lose the accuracies, which were those of other parameters.
     """
     own, params = networks(model)[1], jax.tree.map(np.asarray, params)
     shapes, wanted = (jax.tree.map(lambda leaf: leaf.shape[1:], tree) for tree in (params, own))
@@ -49,4 +50,5 @@ def with_params(model: Model, params: PyTree) -> Model:
     segmenter = dataclasses.replace(
         segmenter, config=config, proposer=segmenter.proposer.with_members(params)
     )
-    return dataclasses.replace(model, config=config, segmenter=segmenter)
+    weights = {name: value for name, value in model.scores.items() if name.endswith("_weight")}
+    return dataclasses.replace(model, config=config, segmenter=segmenter, scores=weights)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from morph import plugins
+from morph.api.contract import analyse
 from morph.data.analysis import Analysis
 from morph.errors import UserError
 from morph.model import Model
@@ -25,7 +26,7 @@ def record(model: Model) -> list[Probe]:
         for one, other in zip(seen, seen[1:] + seen[:1], strict=True)
     ]
     words = list(dict.fromkeys(seen + new))
-    return [_probe(analyses) for analyses in model.segmenter.analyse(words, _ANALYSES, _own_beam(model))]
+    return [_probe(analyses) for analyses in analyse(model, words, _ANALYSES, _own_beam(model))]
 
 
 def check(model: Model, words: Sequence[str] | None = None, beam: int | None = None) -> None:
@@ -40,28 +41,17 @@ def check(model: Model, words: Sequence[str] | None = None, beam: int | None = N
         due = [probe for probe in model.unchecked if looks_up(probe["word"]) == looked_up]
         beams = dict.fromkeys([beam or _own_beam(model), _own_beam(model)])
         try:
-            if due and not any(_hold(model, due, each) for each in beams):
+            if due and not any(_are_reproduced(model, due, each) for each in beams):
                 raise ValueError("its probe words get other scores")
         except UserError:
             raise
         except Exception as error:  # whatever an edited network raises on the old parameters
-            raise changed(model.config, error) from error
+            raise plugins.changed("this model", model.config, error) from error
         model.unchecked[:] = [probe for probe in model.unchecked if probe not in due]
 
 
-def changed(config: object, error: Exception) -> UserError:
-    """The refusal of a model with `config` that the code cannot compute as it did, as `error` shows."""
-    code = " or ".join(["morph", *plugins.modules_named(vars(config))])
-    cause = str(error).partition("\n")[0].partition(" (http")[0].rstrip(".")
-    cause = f"no {cause}" if isinstance(error, KeyError) else cause
-    return UserError(
-        f"this model no longer computes as it did when it was saved ({cause}). {code} has changed since; "
-        "go back to the code that made it, or train it again in a new workdir."
-    )
-
-
-def _hold(model: Model, probes: Sequence[Probe], beam: int | None) -> bool:
-    found = map(_probe, model.segmenter.analyse([probe["word"] for probe in probes], _ANALYSES, beam))
+def _are_reproduced(model: Model, probes: Sequence[Probe], beam: int | None) -> bool:
+    found = map(_probe, analyse(model, [probe["word"] for probe in probes], _ANALYSES, beam))
     return sum(not _agree(*pair) for pair in zip(probes, found, strict=True)) <= _MOST_WRONG * len(probes)
 
 

@@ -7,10 +7,9 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from morph import devices, plugins, store
 from morph.api import probes
+from morph.api.contract import is_users_own
 from morph.checkpointer import Checkpointer
 from morph.config.fields import describe
 from morph.config.induce import InduceConfig
@@ -71,18 +70,28 @@ def fit(
     workdir: str | Path | None,
     learn: Callable[[Checkpointer], Model],
     texts_hash: str = "",
+    *,
+    borrows: bool = False,
 ) -> Model:
     """Returns what `learn` gives, for `config` on the data with `data_hash`.
 
     Given a `workdir`, the run resumes there and its model is saved there, unless it is there already. If
-    only the sentences and glosses (`texts_hash`) have changed, it goes on from its finished networks.
+    only the sentences and glosses (`texts_hash`) have changed, it goes on from its finished networks,
+    or from those that it `borrows`. A model that is there is never replaced by one trained afresh.
     """
     if workdir is None:
         return learn(Checkpointer())
-    model = _finished(Path(workdir), config, data_hash)
-    if model and (model.context.data_hash if model.context else "") == texts_hash:
-        log.info("%s: this run is already finished.", workdir)
-        return model
+    if model := _finished(Path(workdir), config, data_hash):
+        is_extended = _is_extended(model, config, data_hash)
+        if not is_extended and (model.context.data_hash if model.context else "") == texts_hash:
+            log.info("%s: this run is already finished.", workdir)
+            return model
+        needs_checkpoints = is_extended or ("network_from" in config.method.inputs and not borrows)
+        if needs_checkpoints and not store.can_lend(Path(workdir)):
+            raise UserError(
+                f"{workdir} holds a model but no checkpoints to go on from, and training afresh would "
+                "replace it; choose another --workdir."
+            )
     with store.open_workdir(Path(workdir), config, data_hash) as checkpointer:
         model = learn(checkpointer)
         checkpointer.save_model(_to_stored(model))
@@ -90,7 +99,7 @@ def fit(
 
 
 def _finished(workdir: Path, config: Config, data_hash: str) -> Model | None:
-    """The model of this very run, and not of a shorter one that it extends."""
+    """The model of this run, or of a shorter one that it extends. It is refused if the code has changed."""
     if not store.is_finished(workdir):
         return None
     runs.check_same_run(workdir, config, data_hash)
@@ -99,10 +108,14 @@ def _finished(workdir: Path, config: Config, data_hash: str) -> Model | None:
     except store.DamagedError:
         log.warning("%s: the model is damaged. Rebuilding it.", workdir)
         return None
-    settings = (_without_folders(each, config) for each in (stored["settings"], dataclasses.asdict(config)))
-    if runs.differences(*settings) or stored["data_hash"] != data_hash:
-        return None
-    return _from_stored(stored, workdir, plugins.modules_named(vars(config)))
+    model = _from_stored(stored, workdir, plugins.modules_named(vars(config)))
+    probes.check(model)
+    return model
+
+
+def _is_extended(model: Model, config: Config, data_hash: str) -> bool:
+    old, new = (_without_folders(dataclasses.asdict(each), each) for each in (model.config, config))
+    return old != new or model.data_hash != data_hash
 
 
 def _without_folders(settings: Mapping[str, Any], config: Config) -> dict[str, Any]:
@@ -113,20 +126,33 @@ def _without_folders(settings: Mapping[str, Any], config: Config) -> dict[str, A
 
 
 def _to_stored(model: Model) -> schema.ModelFile:
-    morphs, roles, types, examples = ([row[column] for row in model.morphemes] for column in range(4))
     stored: Any = {
         "verb": model.config.method.verb,
         "settings": _without_folders(dataclasses.asdict(model.config), model.config),
         "data_hash": model.data_hash,
         "orthography": dataclasses.asdict(model.orthography),
-        "morphemes": {"morphs": morphs, "roles": roles, "types": np.array(types, int), "examples": examples},
-        "scores": {name: x if isinstance(x, int) else float(x) for name, x in model.scores.items()},
+        "morphemes": model_file.morpheme_table(model.morphemes),
+        "scores": {name: x if type(x) is int else float(x) for name, x in model.scores.items()},
         "selected": _without_folders(model.selected, model.config),
         "probes": probes.record(model),
         "segmenter": model.segmenter.state(),
         "context": model.context and model.context.state(),
     }
+    if is_users_own(model):
+        _check_loads(stored, model.config)
     return stored
+
+
+def _check_loads(stored: schema.ModelFile, config: Config) -> None:
+    """A method's author should hear of a fault now, and not from whoever is given the model."""
+    try:
+        probes.check(_from_stored(model_file.as_read(stored), Path(), plugins.modules_named(vars(config))))
+    except (UserError, SchemaError) as error:
+        name, cause = vars(config)["model"], plugins.cause(error.__cause__ or error)
+        raise UserError(
+            f"--model={name} could never be loaded ({cause}); "
+            "restore must need nothing but the state, and give a segmenter that analyses alike."
+        ) from error
 
 
 def _from_stored(stored: schema.ModelFile, path: Path, trust: Collection[str]) -> Model:
@@ -138,7 +164,7 @@ def _from_stored(stored: schema.ModelFile, path: Path, trust: Collection[str]) -
     except SchemaError as error:
         raise store.DamagedError(f"{path} is damaged: {error}.") from error
     except Exception as error:  # whatever an edited method raises on the old state
-        raise probes.changed(config, error) from error
+        raise plugins.changed("this model", config, error) from error
     table = stored["morphemes"]
     morphemes = list(
         map(Morpheme, table["morphs"], table["roles"], table["types"].tolist(), table["examples"])

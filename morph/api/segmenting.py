@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable
 
 from morph.api import probes
+from morph.api.contract import analyse
 from morph.data.alphabet import MAX_LETTERS, fits
 from morph.data.analysis import Analysis, Corpus
 from morph.data.words import MARKER
@@ -30,7 +31,7 @@ def segment(model: Model, words: Iterable[str] | Corpus, *, beam: int | None = N
 def nbest(
     model: Model, words: Iterable[str] | Corpus, k: int, *, beam: int | None = None
 ) -> list[list[Analysis]]:
-    """Like `segment`, but gives a list for each word: up to `k` analyses, best first."""
+    """Up to `k` analyses of each of `words`, best first. `model` and `beam` are as in `segment`."""
     if isinstance(words, str):
         raise TypeError(f"expected a list of words, not the string {words!r}.")
     if k < 1 or (beam is not None and beam < 1):
@@ -46,11 +47,7 @@ def nbest(
     if too_long := len(distinct) - len(usable):
         log.warning("%d word(s) of over %d letters passed through whole.", too_long, MAX_LETTERS)
     probes.check(model, usable, beam)
-    found = dict(zip(usable, model.segmenter.analyse(usable, k, beam) if usable else [], strict=True))
-    for word in [
-        word for word in found if found[word][0].confidence is None
-    ]:  # a user's method may give none
-        found[word] = [analysis._replace(confidence=0.0) for analysis in found[word]]
+    found = dict(zip(usable, analyse(model, usable, k, beam) if usable else [], strict=True))
 
     def analyses(word: str, form: str) -> list[Analysis]:
         if form not in found:

@@ -5,15 +5,16 @@ import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from morph import methods, store
-from morph.api.saving import fit
+from morph import methods, plugins, store
+from morph.api import contract, probes
+from morph.api.saving import fit, load
 from morph.api.texts import Texts
 from morph.checkpointer import Checkpoint, Checkpointer, Tree
 from morph.config.train import TrainConfig
 from morph.data.analysis import Analysis, Corpus, Words, as_corpus
 from morph.data.orthography import Orthography
 from morph.errors import UserError
-from morph.model import Learned, Model, inventory
+from morph.model import Model, inventory
 from morph.store import runs
 from morph.supervised import scorers, training_data
 
@@ -65,8 +66,7 @@ def train(
         learned = config.method.learn(
             plain, config, _Borrowing(checkpointer, lender) if lender else checkpointer
         )
-        if not isinstance(learned, Learned):
-            raise UserError(f"--model={config.model}: learn must return morph.Learned(segmenter).")
+        contract.check_learned(learned, config.model)
         context, expected = texts.learn(learned.held_out, config.seed) if texts else (None, {})
         scores = {**learned.scores, **expected}
         _report(scores)
@@ -82,7 +82,7 @@ def train(
         )
 
     texts = Texts.of(corpus, orthography)
-    return fit(config, data_hash, workdir, learn, texts.data_hash if texts else "")
+    return fit(config, data_hash, workdir, learn, texts.data_hash if texts else "", borrows=bool(lender))
 
 
 def _report(scores: Mapping[str, float]) -> None:
@@ -135,9 +135,11 @@ def _check(plain: training_data.TrainingData, corpus: Corpus, held: Corpus) -> N
 
 
 def _lender(path: Path, config: TrainConfig, examples: str) -> Checkpointer:
-    run = store.read_run(path)
-    theirs = run["settings"] | {"model": methods.network_family(str(run["settings"].get("model")))}
-    different, members = runs.differences(theirs, config.network_settings()), theirs.get("ensemble")
+    if path.is_file():
+        raise UserError(f"{path} is a file, and --network_from needs checkpoints; give its run's folder.")
+    run, module = store.read_run(path), plugins.module_of(config.model)
+    theirs = run["settings"] | {"model": methods.network_family(str(run["settings"].get("model")), module)}
+    different, members = runs.differences(theirs, config.network_settings(), config), theirs.get("ensemble")
     if "model" in different:
         raise UserError(f"{path} has no networks for --model={config.model}; drop --network_from.")
     for name, (old, new) in different.items():
@@ -150,6 +152,8 @@ def _lender(path: Path, config: TrainConfig, examples: str) -> Checkpointer:
         raise UserError(f"{path} was trained on other data; give the same --data and --dev.")
     if not store.can_lend(path):
         raise UserError(f"{path} has no finished networks; name the run that trained them.")
+    if module and not theirs.get("scorer"):  # a scorer may be untrusted, or edited with no harm to networks
+        probes.check(load(path, trust=[module]))
     return store.ReadOnlyCheckpointer(path)
 
 

@@ -13,13 +13,22 @@ from morph.errors import UserError
 
 Groups = Sequence[type[Settings]]
 
-_DEFINE: dict[type, Any] = {
-    bool: flags.DEFINE_bool,
-    int: flags.DEFINE_integer,
-    float: flags.DEFINE_float,
-    str: flags.DEFINE_string,
-    tuple: flags.DEFINE_list,
+_PARSERS: dict[type, Any] = {
+    int: flags.IntegerParser(),
+    float: flags.FloatParser(),
+    str: flags.ArgumentParser(),
 }
+
+
+class _ListParser(flags.ListParser):
+    """Reads items of one type, with commas between them."""
+
+    def __init__(self, item: type) -> None:
+        super().__init__()
+        self.item = item
+
+    def parse(self, argument: Any) -> list[Any]:
+        return list(map(self.item, super().parse(argument)))
 
 
 def parse(groups: Groups, arguments: Sequence[str]) -> list[Any]:
@@ -50,8 +59,13 @@ def _define(values: flags.FlagValues, group: type[Settings], skipped: int = 0) -
     for field, kind in list(flag_fields(group))[skipped:]:
         if field.name in values:
             raise UserError(f"--{field.name} is already a flag of this verb; rename the method's setting.")
-        define = flags.DEFINE_multi_string if field.metadata["about"].repeated else _DEFINE[kind]
-        define(field.name, None, "", flag_values=values)
+        if kind.item is bool:
+            flags.DEFINE_bool(field.name, None, "", values)
+        elif field.metadata["about"].repeated:
+            flags.DEFINE_multi(_PARSERS[kind.item], flags.ArgumentSerializer(), field.name, None, "", values)
+        else:
+            parser = _ListParser(kind.item) if kind.is_tuple else _PARSERS[kind.item]
+            flags.DEFINE(parser, field.name, None, "", values)
 
 
 def _read(values: flags.FlagValues, arguments: Sequence[str], *, known_only: bool) -> list[str]:
@@ -83,10 +97,10 @@ def help_text(groups: Groups, arguments: Sequence[str] = ()) -> str:
     lines = []
     for field, kind in (pair for group in _variants(groups, arguments)[1] for pair in flag_fields(group)):
         about = field.metadata["about"]
-        value = "|".join(about.choices) or {int: "N", float: "X", tuple: "A,B"}.get(kind, "TEXT")
-        form = (
-            f"--[no]{field.name}" if kind is bool else f"--{field.name}={'TEXT' if about.repeated else value}"
-        )
+        value = "|".join(map(str, about.choices)) or {int: "N", float: "X"}.get(kind.item, "TEXT")
+        if kind.is_tuple and not about.repeated and not about.choices:
+            value = "A,B" if kind.item is str else f"{value},{value}"
+        form = f"--[no]{field.name}" if kind.item is bool else f"--{field.name}={value}"
         text = about.help + " May be repeated." * about.repeated + _default_text(field.default)
         lines += [f"  {form}", textwrap.fill(text, 100, initial_indent=" " * 6, subsequent_indent=" " * 6)]
     return "\n".join(lines)
@@ -97,4 +111,4 @@ def _default_text(default: Any) -> str:
         return " Required."
     if default is None or default is False or default in ("", ()):
         return ""
-    return f" Default: {','.join(default) if isinstance(default, tuple) else default}."
+    return f" Default: {','.join(map(str, default)) if isinstance(default, tuple) else default}."

@@ -31,4 +31,4 @@ class ModelFlags(Settings):
 
         for file in (self.source, Path(self.source, MODEL)) if output else ():
             check_is_not_input(Path(str(output)), file)
-        return morph.load(self.source, trust=self.trust)
+        return morph.load(self.source, trust=[name for given in self.trust for name in given.split(",")])

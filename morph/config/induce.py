@@ -1,12 +1,12 @@
 """Settings of unsupervised induction."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from morph import methods
 from morph.config import fields
-from morph.config.fields import Settings
+from morph.config.fields import MethodSettings
 
 CONSENSUS, AUTO = "consensus", "auto"
 MAX_WORDS = 2_000_000
@@ -22,7 +22,7 @@ _POOLED_DEFAULTS = _DEFAULTS | {"sweeps": 50, "threshold": 0.45}  # two of the f
 
 
 @dataclass(frozen=True, kw_only=True)
-class InduceConfig(Settings):
+class InduceConfig(MethodSettings):
     """A setting left at None takes its default, and one that the grammar does not use is refused."""
 
     method = methods.METHODS["adaptor"]
@@ -69,15 +69,18 @@ class InduceConfig(Settings):
     )
     selector_table_encoding: str | None = fields.setting(None, "Its encoding, if it is not Unicode.")
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, original: Any) -> None:  # type: ignore[override]
         if self.grammar.lower() in (CONSENSUS, AUTO):
             object.__setattr__(self, "grammar", self.grammar.lower())
-        self._fill(_POOLED_DEFAULTS if self.grammar == CONSENSUS else _DEFAULTS)
-        super().__post_init__()
+        super().__post_init__(original)
+
+    def _defaults(self) -> Mapping[str, Any]:
+        return _POOLED_DEFAULTS if self.grammar == CONSENSUS else _DEFAULTS
 
     @classmethod
     def unused(cls, given: Mapping[str, Any]) -> dict[str, str]:
-        grammar, messages = (given.get("grammar") or CONSENSUS).lower(), {}
+        """The flags that the `given` grammar and setting have no use for, each with its refusal."""
+        grammar, messages = (given.get("grammar") or CONSENSUS).lower(), super().unused(given)
         if grammar in (CONSENSUS, AUTO):
             messages["readout"] = (
                 f"--readout belongs to one grammar, not to {grammar}; name it with --grammar."
@@ -97,5 +100,4 @@ class InduceConfig(Settings):
 
     def with_choice(self, grammar: str, setting: str) -> "InduceConfig":
         """What `--grammar=auto` comes to, once the selector has chosen `grammar` and `setting`."""
-        given: dict[str, Any] = vars(self) | {"grammar": grammar, "setting": setting}
-        return InduceConfig(**{name: given[name] for name in given.keys() - self.unused(given).keys()})
+        return replace(self, grammar=grammar, setting=setting)

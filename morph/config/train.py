@@ -6,20 +6,20 @@ import typing
 from collections.abc import Mapping
 from typing import Any
 
-from morph import methods
-from morph.config.fields import About, Settings, describe, flag_fields, setting
+from morph import methods, plugins
+from morph.config.fields import About, MethodSettings, describe, flag_fields, setting
 from morph.errors import UserError
 
 _INPUTS = ("dev", "word_list", "network_from")
 
 
-def _afterwards(default: Any, help: str, **about: Any) -> Any:
+def _non_network(default: Any, help: str, **about: Any) -> Any:
     """A setting that does not change what a network learns."""
     return setting(default, help, network=False, **about)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class TrainConfig(Settings):
+class TrainConfig(MethodSettings):
     """A setting left at None takes the model's own default, and one that the model does not use is refused.
 
     With `model="module:name"`, that method's own settings are keywords and attributes too.
@@ -28,7 +28,7 @@ class TrainConfig(Settings):
     model: str = setting("tagger", f"{', '.join(methods.TRAINED)}, or your own as module:name.")
     seed: int = setting(0, "Seed of every random choice.", minimum=0, maximum=2**31 - 1)
     regime: str = setting(None, "Train on every token, or each type once.", choices=("tokens", "types"))
-    ensemble: int = _afterwards(None, "Networks in the ensemble.", minimum=1, maximum=64)
+    ensemble: int = _non_network(None, "Networks in the ensemble.", minimum=1, maximum=64)
     folds: int = setting(None, "Folds of the tagger's cross-validation.", minimum=2, maximum=64)
     epochs: int = setting(None, "Passes over the training data.", minimum=1, grows=True)
     updates: int | None = setting(None, "In place of --epochs: as many as make this many updates.", minimum=1)
@@ -42,20 +42,29 @@ class TrainConfig(Settings):
     shuffle: bool = setting(None, "Shuffle the training data between epochs.")
     early_stopping: bool = setting(None, "Keep each network's best epoch on held-out words, not its last.")
     averaging: bool = setting(None, "Use a running average of each network's weights.")
-    lm_order: int = _afterwards(
+    lm_order: int = _non_network(
         None, "Order of the n-gram language model; 0 for none.", minimum=0, maximum=12
     )
-    length_term: str = _afterwards(None, "Where ced_lm scores length.", choices=("word", "morpheme", "none"))
-    synchronise: bool = _afterwards(None, "Fuse ced_lm's scores during the search, not after it.")
-    scorer: tuple[str, ...] = _afterwards((), "A feature of your own, as module:function.", repeated=True)
-    beam: int = _afterwards(None, "Hypotheses kept in the search.", minimum=1, maximum=256)
+    length_term: str = _non_network(None, "Where ced_lm scores length.", choices=("word", "morpheme", "none"))
+    synchronise: bool = _non_network(None, "Fuse ced_lm's scores during the search, not after it.")
+    scorer: tuple[str, ...] = _non_network((), "A feature of your own, as module:function.", repeated=True)
+    beam: int = _non_network(None, "Hypotheses kept in the search.", minimum=1, maximum=256)
 
     def __new__(cls, **given: Any) -> "TrainConfig":
-        return object.__new__(cls.variant(given) if cls is TrainConfig else cls)
+        variant = cls.variant(given)
+        if issubclass(variant, cls) or cls.__name__ != variant.__name__:  # the second is a user's subclass
+            return object.__new__(variant if issubclass(variant, cls) else cls)
+        # `dataclasses.replace` is changing the model, and the last one's own settings stay behind.
+        behind = describe(cls).keys() - describe(variant).keys()
+        return variant(**{name: value for name, value in given.items() if name not in behind})
 
-    def __post_init__(self) -> None:
-        self._fill(self.method.defaults)
-        super().__post_init__()
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The class with a method's own settings has no name that pickle could import."""
+        home = TrainConfig if type(self).__name__ == TrainConfig.__name__ else type(self)
+        return functools.partial(home, **vars(self)), ()
+
+    def _defaults(self) -> Mapping[str, Any]:
+        return self.method.defaults
 
     @property
     def method(self) -> methods.Method:
@@ -64,10 +73,12 @@ class TrainConfig(Settings):
 
     @classmethod
     def variant(cls, given: Mapping[str, Any]) -> "type[TrainConfig]":
+        """The class that also has the own settings of the `given` model."""
         return _with_own_settings(methods.find(given.get("model") or cls.model))
 
     @classmethod
     def unused(cls, given: Mapping[str, Any]) -> dict[str, str]:
+        """The flags that the `given` model has no use for, each with its refusal."""
         method = methods.find(model := given.get("model") or cls.model)
         used = {"model", "seed", *method.defaults, *method.inputs}
         messages = {
@@ -82,7 +93,8 @@ class TrainConfig(Settings):
     def network_settings(self) -> dict[str, Any]:
         """Two runs on the same data that agree on these train the same networks, member for member."""
         names = [name for name, about in describe(self).items() if about.network]
-        return {name: getattr(self, name) for name in names} | {"model": methods.network_family(self.model)}
+        family = methods.network_family(self.model, plugins.module_of(self.model))
+        return {name: getattr(self, name) for name in names} | {"model": family}
 
 
 @functools.cache
@@ -96,13 +108,23 @@ def _with_own_settings(method: methods.Method) -> type[TrainConfig]:
     if not dataclasses.is_dataclass(method.settings):
         raise UserError(f"a method's settings must be a dataclass, which {method.settings!r} is not.")
     owner, hints, own = method.settings.__name__, typing.get_type_hints(method.settings), []
-    for field, _ in flag_fields(method.settings):
+    kinds = dict(flag_fields(method.settings))
+    for field in dataclasses.fields(method.settings):
+        if field not in kinds:
+            if method.encoder and "about" not in field.metadata:  # such as a module's activation function
+                continue
+            raise UserError(
+                f"{owner}.{field.name} has a type that no flag can set; "
+                "use bool, int, float, str, a Literal, or a tuple such as tuple[int, ...]."
+            )
         if field.name in method.defaults:
             continue
         if hasattr(TrainConfig, field.name):
             raise UserError(f"{owner}.{field.name} has the name of one of morph's settings; rename it.")
-        if field.default is dataclasses.MISSING:
+        default = field.default if field.default_factory is dataclasses.MISSING else field.default_factory()
+        if default is dataclasses.MISSING:
             raise UserError(f"{owner}.{field.name} has no default; give it one.")
         about = field.metadata.get("about", About(f"A setting of {owner}."))
-        own.append((field.name, hints[field.name], setting(field.default, **about._asdict())))
+        about = about._replace(choices=about.choices or kinds[field].choices)
+        own.append((field.name, hints[field.name], setting(default, **about._asdict())))
     return dataclasses.make_dataclass("TrainConfig", own, bases=(TrainConfig,), frozen=True, kw_only=True)

@@ -4,18 +4,22 @@ import dataclasses
 import functools
 import hashlib
 import json
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import morph
 from morph import plugins, store
-from morph.config.fields import Settings
+from morph.config.fields import Settings, describe
+from morph.config.induce import InduceConfig
 from morph.grid.spec import Values, listed
 
 DATA_FLAGS = ("data", "dev", "word_list", "annotations", "affixes", "gold", "train")
-PATH_FLAGS = (*DATA_FLAGS, "grammar", "cascade_from", "selector_table", "network_from")
+PATH_FLAGS = (
+    *DATA_FLAGS,
+    "network_from",
+    *(name for name, about in describe(InduceConfig).items() if about.path),
+)
 
 
 def key(*values: Any) -> str:
@@ -71,7 +75,7 @@ def source_digest(name: str) -> str | None:
     """A hash of the module of "module:name". It is not imported, since it may need an accelerator."""
     if not (module := plugins.module_of(name).replace(".", "/")):
         return None
-    files = (Path(root, module + end) for root in ("", *sys.path) for end in ("/__init__.py", ".py"))
+    files = (Path(root, module + end) for root in plugins.folders() for end in ("/__init__.py", ".py"))
     return next(filter(None, map(_digest, files)), None)
 
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from morph.checkpointer import Tree
 from morph.data.words import WordDefinition
-from morph.store import checkpoints
+from morph.store import checkpoints, model_file
 
 _AUTOMATON = (
     "between target rules own_rules opens tags cuts joins around hides_cuts parent pseudo_count discount "
@@ -24,7 +24,9 @@ _AUTOMATON = (
 
 
 def upgrade_run(run: Tree) -> Tree:
-    """The contents of a run.json of format 1, as format 2 has them."""
+    """The contents of a run.json as format 2 has them, if they are of format 1."""
+    if run["format"] != 1:
+        return run
     verb = {"TrainConfig": "train", "InduceConfig": "induce"}[run["kind"]]
     return run | {"format": 2, "verb": verb, "settings": _settings(verb, run["settings"])}
 
@@ -34,8 +36,10 @@ def has_model(workdir: Path) -> bool:
     return bool(checkpoints.numbered(workdir / "model"))
 
 
-def remove_model(workdir: Path) -> None:
-    """Removes any such model from `workdir`, once a later one has taken its place."""
+def remove_leftovers(workdir: Path) -> None:
+    """Removes from `workdir` any such model, which a later one has replaced, and what killed writers left."""
+    for partial in [*workdir.glob("checkpoints/*/[0-9]*.partial"), *workdir.glob("model/[0-9]*.partial")]:
+        shutil.rmtree(partial)
     if has_model(workdir):
         shutil.rmtree(workdir / "model")
 
@@ -44,13 +48,14 @@ def read_model(workdir: Path) -> Tree:
     """The model in `workdir`, as a `schema.ModelFile`."""
     old = checkpoints.read(checkpoints.numbered(workdir / "model")[-1])
     verb = "train" if old["supervised"] else "induce"
-    morphs, roles, types, examples = ([row[column] for row in old["morphemes"]] for column in range(4))
+    morphemes = model_file.morpheme_table(old["morphemes"])
     return {
         "verb": verb,
         "settings": _settings(verb, old["config"]),
         "data_hash": old["data_hash"],
-        "orthography": old["orthography"] | {"casefolded": False, "words": _words(old, examples)},
-        "morphemes": {"morphs": morphs, "roles": roles, "types": np.array(types, int), "examples": examples},
+        "orthography": old["orthography"]
+        | {"casefolded": False, "words": _words(old, morphemes["examples"])},
+        "morphemes": morphemes,
         "scores": old["scores"],
         "selected": old.get("selected", {}),
         "probes": [],
@@ -70,7 +75,9 @@ def _settings(verb: str, old: Tree) -> Tree:
         return old | dict.fromkeys(unused) | {"folds": 4 if old["model"] == "tagger" else None}
     unused = ["classifier", "selector_table", "selector_table_encoding"]
     unused += ["cascade_from", "cascade_sweeps", "cascade_affixes"] * (old["setting"] != "cascaded")
-    return old if old["grammar"] == "auto" else old | dict.fromkeys(unused)
+    if old["grammar"] == "auto":
+        unused = [] if old["selector_table"] else ["selector_table_encoding"]
+    return old | dict.fromkeys(unused)
 
 
 def _words(old: Tree, examples: list[list[str]]) -> Tree:

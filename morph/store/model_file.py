@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
@@ -47,6 +49,18 @@ def read(path: Path) -> schema.ModelFile:
     except (safetensors.SafetensorError, OSError, ValueError, KeyError, TypeError, RecursionError) as error:
         raise trees.DamagedError(f"{path} is damaged, or is not a morph model: {error}.") from error
     return model
+
+
+def as_read(model: schema.ModelFile) -> schema.ModelFile:
+    """What `read` would give if `model` were written. Raises a SchemaError if it could not be read."""
+    check(schema.ModelFile, model := trees.join(*trees.split(model, "model")), "model")
+    return model
+
+
+def morpheme_table(rows: Sequence[Sequence[Any]]) -> schema.Morphemes:
+    """The columns of `rows`, each of which is laid out as a `model.Morpheme`."""
+    morphs, roles, types, examples = ([row[column] for row in rows] for column in range(4))
+    return schema.Morphemes(morphs=morphs, roles=roles, types=np.array(types, int), examples=examples)
 
 
 def check_format(version: int, path: Path) -> None:

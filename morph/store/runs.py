@@ -40,20 +40,16 @@ def write_run(workdir: Path, config: Config, data_hash: str, devices: str) -> No
         file.write(json.dumps(record, indent=2) + "\n")
 
 
-def read_run(workdir: Path, *, checked: bool = True) -> schema.Run:
-    """The run that `workdir` holds. Its settings are as they were stored: they may be any JSON values.
-
-    Unless it is `checked` against the schema, only its format is sure to be sound.
-    """
+def read_run(workdir: Path) -> schema.Run:
+    """The run that `workdir` holds. Its settings are as they were stored: they may be any JSON values."""
     if not (path := workdir / "run.json").is_file():
         raise UserError(f'{workdir} holds no model; "morph train" or "morph induce" makes one.')
     try:
         run = json.loads(path.read_bytes())
         model_file.check_format(run["format"], workdir)
-        if checked:
-            run = format1.upgrade_run(run) if run["format"] == 1 else run
-            run = {name: run[name] for name in schema.Run.__annotations__}
-            check(schema.Run, run, "run")
+        run = format1.upgrade_run(run)
+        run = {name: run[name] for name in schema.Run.__annotations__}
+        check(schema.Run, run, "run")
     except UserError:
         raise
     except (ValueError, KeyError, TypeError, RecursionError) as error:
@@ -62,8 +58,15 @@ def read_run(workdir: Path, *, checked: bool = True) -> schema.Run:
     return run
 
 
-def differences(stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> dict[str, tuple[Any, Any]]:
-    """For each of the `wanted` settings that was `stored` with another value, the two values."""
+def differences(
+    stored: Mapping[str, Any], wanted: Mapping[str, Any], config: Config
+) -> dict[str, tuple[Any, Any]]:
+    """For each of the `wanted` settings that was `stored` with another value, the two values.
+
+    One that was added to the class of `config` after the run counts as stored with its default.
+    """
+    defaults = {field.name: field.default for field in dataclasses.fields(config)}
+    stored = {**json.loads(json.dumps(defaults)), **stored}
     pairs = {name: (stored.get(name), value) for name, value in json.loads(json.dumps(wanted)).items()}
     return {name: (old, new) for name, (old, new) in pairs.items() if old != new}
 
@@ -75,7 +78,7 @@ def check_same_run(workdir: Path, config: Config, data_hash: str) -> None:
         raise UserError(f"{workdir} holds another kind of run; {remedy}")
     changed = {
         name: (old, new)
-        for name, (old, new) in differences(run["settings"], dataclasses.asdict(config)).items()
+        for name, (old, new) in differences(run["settings"], dataclasses.asdict(config), config).items()
         if not (about[name].grows and type(old) is type(new) and new > old)
     }
     if changed:

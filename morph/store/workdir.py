@@ -7,15 +7,14 @@ model.safetensors            the finished model
 """
 
 import contextlib
+import functools
 import json
 import logging
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
-
-import filelock
 
 from morph import locks
 from morph.atomic import remove_partials
@@ -57,10 +56,14 @@ class ReadOnlyCheckpointer(Checkpointer):
 
 
 class Workdir(ReadOnlyCheckpointer):
-    """Keeps a run's checkpoints, metrics and model in the folder `path`."""
+    """Keeps a run's checkpoints, metrics and model in the folder `path`.
 
-    def __init__(self, path: Path) -> None:
+    It calls `write_run` before it keeps any, so that a run which is refused leaves run.json as it was.
+    """
+
+    def __init__(self, path: Path, write_run: Callable[[], None]) -> None:
         super().__init__(path)
+        self.write_run = functools.cache(write_run)  # once is enough
         self._next_save = 0.0
         self._tensorboard: Any = None
 
@@ -68,6 +71,7 @@ class Workdir(ReadOnlyCheckpointer):
         start, parent = time.monotonic(), self.path / "checkpoints" / stage
         if not last and start < self._next_save:
             return
+        self.write_run()
         for folder in checkpoints.numbered(parent):
             if int(folder.name) >= step:  # passed over as damaged
                 shutil.rmtree(folder)
@@ -78,9 +82,10 @@ class Workdir(ReadOnlyCheckpointer):
         self._next_save = start + min(60, (time.monotonic() - start) / _SAVING_SHARE)
 
     def save_model(self, model: schema.ModelFile) -> None:
+        self.write_run()
         remove_partials(self.path, MODEL)
         model_file.write(self.path / MODEL, model, overwrite=True)
-        format1.remove_model(self.path)
+        format1.remove_leftovers(self.path)
 
     def report(self, stage: str, step: int, total: int, **metrics: float) -> None:
         from tensorboardX import SummaryWriter
@@ -112,14 +117,12 @@ def open_workdir(path: Path, config: Config, data_hash: str) -> Iterator[ReadOnl
     if not (path / "run.json").exists() and any(p.name != "lock" for p in path.glob("[!.]*")):
         raise UserError(f"{path} holds files that are not a morph run; choose a new or empty folder.")
     path.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = locks.acquire(path / "lock", wait=False)
-    except filelock.Timeout as error:
-        raise UserError(f"{path} is in use by another run; wait for it, or choose another folder.") from error
-    with lock, contextlib.closing(Workdir(path)) as workdir:
+    workdir = Workdir(path, lambda: runs.write_run(path, config, data_hash, devices.describe()))
+    with locks.claim(path, "another run; wait for it, or choose another folder"), contextlib.closing(workdir):
         if (path / "run.json").exists():
             runs.check_same_run(path, config, data_hash)
-        runs.write_run(path, config, data_hash, devices.describe())
+        else:
+            workdir.write_run()
         yield workdir
 
 
@@ -129,7 +132,7 @@ def is_finished(path: Path) -> bool:
 
 
 def can_lend(path: Path) -> bool:
-    """Whether the workdir `path` has finished networks. A run that borrowed its own has no checkpoints."""
+    """Whether the workdir `path` has a model and its checkpoints. One that was saved or borrowed has none."""
     return is_finished(path) and (path / "checkpoints").is_dir()
 
 
@@ -137,9 +140,8 @@ def read_model(path: Path) -> schema.ModelFile:
     """The model in `path`, which is a model file or a workdir of any format. Nothing there is changed."""
     if not path.is_dir() and (path.exists() or path.suffix == model_file.SUFFIX):
         return model_file.read(path)
-    if (path / "run.json").exists() or not (path / MODEL).exists():
-        runs.read_run(path, checked=False)
     if not is_finished(path):
+        runs.read_run(path)  # which says so if there is no run at all, or one of a later release
         raise UserError(f"{path}: the run has not finished; run its command again to resume it.")
     try:
         return model_file.read(path / MODEL) if (path / MODEL).exists() else format1.read_model(path)

@@ -11,7 +11,7 @@ import jax
 import numpy as np
 from jaxtyping import Float, Int, PyTree
 
-from morph import devices
+from morph import devices, plugins
 from morph.checkpointer import Checkpointer
 from morph.config.train import TrainConfig
 from morph.data.batches import length_buckets
@@ -23,6 +23,7 @@ Rows = Int[np.ndarray, "rows"]
 _BUCKET_PRICE = 8000  # a bucket costs seconds to compile: about what this much padding costs in a run
 _MOST_BUCKETS = 4
 _ASSESSED_AT_ONCE = 50
+_TOLERANCE = 0.02  # of a mean log-likelihood, which another device rounds differently
 
 log = logging.getLogger(__name__)
 
@@ -80,7 +81,7 @@ def train(
     pools: Sequence[Rows],
     held_out: Sequence[Rows] = (),
 ) -> EnsembleState:
-    """Trains an ensemble, going on from its last checkpoint.
+    """Trains an ensemble, going on from its last checkpoint unless the network has changed since.
 
     Args:
         checkpointer: Keeps the loop's place, and is told of each epoch.
@@ -103,12 +104,17 @@ def train(
     done = 0
     if checkpoint := checkpointer.restore(stage):
         done, stored = checkpoint
+        try:
+            restored = _restored(ensemble, stored)
+            _check_scores(plan, restored, held_out)
+        except ValueError as error:
+            raise plugins.changed(f'the checkpoint "{stage}"', plan.config, error) from error
         behind = ensemble.part(slice(len(stored), None))
         if behind.members:
             log.info("Training %d more network(s) up to that step.", len(behind.members))
             for _ in range(done):
                 behind, _ = step(behind, len(stored))
-        ensemble = EnsembleState._make(map(operator.add, _restored(ensemble, stored), behind))
+        ensemble = EnsembleState._make(map(operator.add, restored, behind))
     for number in range(done + 1, epochs + 1):
         ensemble, metrics = step(ensemble)
         checkpointer.report(stage, number, epochs, **metrics)
@@ -119,9 +125,19 @@ def train(
 
 def _restored(like: EnsembleState, by_member: list[list[np.ndarray]]) -> EnsembleState:
     """The checkpoint may be another run's, with more members."""
-    structure = jax.tree.structure(tuple(field[0] for field in like))
+    wanted, structure = jax.tree.flatten(tuple(field[0] for field in like))
+    if list(map(np.shape, by_member[0])) != list(map(np.shape, wanted)):
+        raise ValueError("the network has other parameters")
     members = [jax.tree.unflatten(structure, leaves) for leaves in by_member[: len(like.members)]]
     return EnsembleState(*map(list, zip(*members, strict=True)))
+
+
+def _check_scores(plan: TrainingPlan, ensemble: EnsembleState, held_out: Sequence[Rows]) -> None:
+    """A checkpoint's scores on held-out words show whether its parameters still mean what they did."""
+    if held_out:
+        saved, found = np.array(ensemble.score), _scores(plan, ensemble.kept, held_out, 0)
+        if not np.allclose(saved[:, 1], found[:, 1], _TOLERANCE, _TOLERANCE, equal_nan=True):
+            raise ValueError("held-out words get other scores")
 
 
 def stacked(members: Sequence[PyTree]) -> PyTree:
@@ -186,17 +202,23 @@ def _assess(
     results = [member.result for member in ensemble.members]
     if not held_out:
         return ensemble._replace(kept=results), {}
-    steps = math.ceil(max(map(len, held_out)) / _ASSESSED_AT_ONCE)
-    items = [
-        (params, _fill(held_out[i % len(held_out)], steps, _ASSESSED_AT_ONCE))
-        for i, params in enumerate(results, first)
-    ]
-    scores = np.array(devices.spread(epoch.assess, items, plan.examples, plan.recipe), float)
+    scores = _scores(plan, results, held_out, first)
     kept, best = list(ensemble.kept), list(ensemble.score)
     for index, score in enumerate(scores):
         if not plan.config.early_stopping or tuple(score) > tuple(best[index]):
             kept[index], best[index] = results[index], score
     return EnsembleState(ensemble.members, kept, best), {"held_out_accuracy": float(scores[:, 0].mean())}
+
+
+def _scores(
+    plan: TrainingPlan, parameters: Sequence[PyTree], held_out: Sequence[Rows], first: int
+) -> Float[np.ndarray, "members 2"]:
+    steps = math.ceil(max(map(len, held_out)) / _ASSESSED_AT_ONCE)
+    items = [
+        (params, _fill(held_out[i % len(held_out)], steps, _ASSESSED_AT_ONCE))
+        for i, params in enumerate(parameters, first)
+    ]
+    return np.array(devices.spread(epoch.assess, items, plan.examples, plan.recipe), float)
 
 
 def _key(*entropy: int) -> epoch.KeyData:

@@ -28,3 +28,13 @@ def test_parameters_may_have_other_members_but_no_other_shapes(tiny):
 def test_a_model_without_networks_says_so(tiny):
     with pytest.raises(morph.UserError, match="no networks"):
         morph.networks(tiny.model("smt"))
+
+
+def test_a_saved_model_has_no_stale_accuracy_and_is_not_trained_over(tiny, tmp_path):
+    model = tiny.model("tagger")
+    morph.save(morph.with_params(model, morph.networks(model)[1]), tmp_path)
+    assert set(morph.load(tmp_path).scores) == {"network_weight", "reranker_weight"}
+    before = {name: (tmp_path / name).read_bytes() for name in ("model.safetensors", "run.json")}
+    with pytest.raises(morph.UserError, match="no checkpoints to go on from"):
+        morph.train(tiny.train, tiny.config(epochs=13), workdir=tmp_path)
+    assert {name: (tmp_path / name).read_bytes() for name in before} == before

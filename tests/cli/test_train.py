@@ -45,11 +45,12 @@ def test_the_first_of_two_members_is_the_ensemble_of_one(tiny, tmp_path, morph_c
         ({"seed": 1}, "--seed=0, not 1"),
         ({"ensemble": 3}, "only 2 network"),
         ({"dev": "test.tsv"}, "other data"),
+        ({"network_from": "tagger/model.safetensors"}, "give its run's folder"),
     ],
 )
 def test_networks_of_another_run_are_refused(tiny, tmp_path, morph_command, monkeypatch, changes, message):
     monkeypatch.chdir(tiny.folder)
-    flags = tiny.flags(**changes, network_from=tiny.workdir("tagger"), workdir=tmp_path)
+    flags = tiny.flags(**{"network_from": tiny.workdir("tagger"), "workdir": tmp_path} | changes)
     status, _, err = morph_command("train", *flags)
     assert (status, message in err) == (2, True)
 
@@ -89,6 +90,7 @@ def test_a_damaged_model_is_named_and_then_rebuilt(tiny, tmp_path, morph_command
         ("as\ta s\nbs\tb s\n", ["--model=smt", "--network_from=a"], "no use for --network_from"),
         ("as\ta s\nbs\tb s\n", ["--synchronise"], "no use for --synchronise"),
         ("as\ta s\nbs\tb s\n", ["--epochs=2", "--updates=9"], "takes the place of --epochs"),
+        ("as\ta s\nbs\tb s\n", ["--dev_encoding=cp1252"], "does nothing without --dev"),
         ("as\ta s\nbs\tb s\n", ["--epoch=3"], "did you mean --epochs"),
         ("as\ta s\nbs\tb s\n", ["--scorer=nowhere:f"], "nowhere"),
         ("as\ta s\nbs\tb s\n", ["--device=gpu"], "[cuda]"),

@@ -56,7 +56,9 @@ def test_a_killed_tagger_goes_on_and_makes_up_the_networks_that_its_folds_need(o
 def test_a_killed_induction_goes_on(old, caplog):
     caplog.set_level("INFO")
     words = list(morph.read(old / "train.tsv").words)
+    (old / "killed_induced/checkpoints/sampling/3.partial").mkdir(exist_ok=True)
     morph.induce(words, morph.InduceConfig(sweeps=5), workdir=old / "killed_induced")
+    assert list((old / "killed_induced").rglob("*.partial")) == []
     assert "resuming sampling from step 2" in caplog.text
     assert_analyses(morph.load(old / "killed_induced"), old / "induced.json")
 

@@ -130,7 +130,7 @@ def test_no_edit_to_run_json_gives_a_traceback(tiny, tmp_path, monkeypatch, vers
     path = tmp_path / "ced_lm" if version == 1 else shutil.copytree(tiny.workdir("ced_lm"), tmp_path / "new")
     model, data, config = store.read_model(path), tiny.train, tiny.config("ced_lm")
     monkeypatch.setattr(format1, "read_model", lambda _: model)
-    monkeypatch.setattr(training, "fit", lambda *_: None)
+    monkeypatch.setattr(training, "fit", lambda *_, **__: None)
     uses = [
         lambda: store.read_model(path),
         lambda: runs.check_same_run(path, config, model["data_hash"]),

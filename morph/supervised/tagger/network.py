@@ -128,8 +128,13 @@ class TaggerWithEncoder(EditTagger):
         try:
             inspect.signature(self.encoder.__call__).bind(letters, mask, True)
         except TypeError as error:
-            raise UserError(f"{name} must define __call__(self, letters, mask, train).") from error
+            raise UserError(f"{name} must define __call__(self, x, mask, train).") from error
         states = self.encoder(letters, mask, keys[0] is not None)
+        if other := [kind for kind, held in self.encoder.variables.items() if held and kind != "params"]:
+            raise UserError(
+                f'{name} has "{other[0]}" variables, and only parameters are trained; '
+                "use LayerNorm in place of BatchNorm."
+            )
         if getattr(states, "shape", ())[:-1] != mask.shape:
             raise UserError(f"{name} must return one array, with a vector for each letter.")
         return self.to_scorer(dropout(keys[1], states, self.dropout))  # type: ignore[operator]
