@@ -30,8 +30,11 @@ class Checkpointer:
         return None
 
     def save(self, stage: str, step: int, tree: Tree, *, last: bool = False) -> None:
-        """Call after every step: unless it is the `last`, a step is skipped if saving would slow the run."""
+        """Keeps `tree` as the checkpoint of `stage` after `step`.
+
+        Call it after every step: unless it is the `last`, a step is skipped if saving would slow the run.
+        """
 
     def report(self, stage: str, step: int, total: int, **metrics: float) -> None:
-        """Says that `step` of `total` is done."""
+        """Says that `step` of the `total` in `stage` is done. `metrics` go into its learning curves."""
         progress.debug("%s", stage, extra={"progress": Progress(stage, step, total, metrics)})

@@ -36,7 +36,7 @@ FLAGS = (Paths, InduceConfig, ReadConfig, Hardware)
 
 
 def run(paths: Paths, config: InduceConfig, reading: ReadConfig, hardware: Hardware) -> None:
-    """Reads the files in `paths` as `reading` says, and induces a model with `config`."""
+    """Reads the files in `paths` as `reading` says, and induces a model with `config` on `hardware`."""
     words, annotations = read_words(paths.data, reading), morph.Corpus()
     if paths.annotations:
         own = ReadConfig(encoding=paths.annotations_encoding)

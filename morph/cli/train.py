@@ -40,7 +40,7 @@ FLAGS = (Paths, TrainConfig, ReadConfig, Hardware)
 
 
 def run(paths: Paths, config: TrainConfig, reading: ReadConfig, hardware: Hardware) -> None:
-    """Reads the files in `paths` as `reading` says, and trains a model with `config`."""
+    """Reads the files in `paths` as `reading` says, and trains a model with `config` on `hardware`."""
     corpus, dev, words = read_analysed(paths.data, reading), morph.Corpus(), morph.Corpus()
     if paths.dev:
         laid_out_alike = dataclasses.replace(reading, encoding=paths.dev_encoding)

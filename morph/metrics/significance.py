@@ -19,7 +19,17 @@ class Comparison(NamedTuple):
 def paired_bootstrap(
     first: Sequence[Tally], second: Sequence[Tally], *, samples: int = 2000, seed: int = 0
 ) -> Comparison:
-    """Compares two systems' `token_scores` on the same gold. EMMA's renaming is held fixed."""
+    """Compares two systems on the same gold tokens. EMMA's renaming is held fixed.
+
+    Args:
+        first: What `token_scores` gave for one system.
+        second: The same for the other, token for token.
+        samples: The number of test sets to draw, with replacement.
+        seed: The seed of those draws.
+
+    Returns:
+        The first's score minus the second's, with its 95% interval and p-value.
+    """
     if len(first) != len(second) or not len(first):
         raise ValueError(f"expected scores of the same tokens, not of {len(first)} and {len(second)}.")
     # Most tokens score alike, so drawing counts of the distinct rows is far quicker than drawing tokens.

@@ -55,9 +55,17 @@ class _Beam(NamedTuple):
 def beam_search(
     scorer: Scorer, features: Features | None = None, *, width: int, max_length: int, margin: float = jnp.inf
 ) -> NBest:
-    """Plain beam search by `scorer`, whose finished list `features` rescore.
+    """Plain beam search for one word.
 
-    The arguments and the result are those of `synchronised_search`.
+    Args:
+        scorer: Scores each next symbol. Symbol 0 ends a hypothesis.
+        features: If given, they rescore the finished list, and play no part in the search.
+        width: The number of hypotheses kept.
+        max_length: The most symbols that a hypothesis may have.
+        margin: A hypothesis that falls this many nats behind the best is dropped.
+
+    Returns:
+        `width` hypotheses with their scores, best first.
     """
     return synchronised_search(scorer, features, END, width=width, max_length=max_length, margin=margin)
 
@@ -119,8 +127,8 @@ def _extend(beam: _Beam, scorer: Scorer, features: Features, margin: float) -> _
     log_probs = jnp.where(beam.waiting[:, None], 0, log_probs)
     log_probs = jnp.where(must_stop[:, None] & (jnp.arange(log_probs.shape[1]) != END), -jnp.inf, log_probs)
     # Flattened whole, the sum would be computed in that shape, which XLA does not vectorise on a CPU.
-    pieces = jnp.array_split(beam.score[:, None] + log_probs, min(width, 12))
-    score, choice = jax.lax.top_k(jnp.concatenate(pieces, axis=None), width)
+    row_blocks = jnp.array_split(beam.score[:, None] + log_probs, min(width, 12))
+    score, choice = jax.lax.top_k(jnp.concatenate(row_blocks, axis=None), width)
     parent, symbol = jnp.divmod(choice, log_probs.shape[1])
 
     stepped = beam._replace(scorer_state=_unless(beam.waiting, beam.scorer_state, scorer_state))

@@ -45,7 +45,7 @@ def read_run(workdir: Path) -> schema.Run:
     if not (path := workdir / "run.json").is_file():
         raise UserError(f'{workdir} holds no model; "morph train" or "morph induce" makes one.')
     try:
-        run = json.loads(path.read_bytes())
+        run: Any = json.loads(path.read_bytes())
         model_file.check_format(run["format"], workdir)
         run = format1.upgrade_run(run)
         run = {name: run[name] for name in schema.Run.__annotations__}

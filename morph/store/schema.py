@@ -137,7 +137,7 @@ class Script(TypedDict):
     shortfall: int  # an analysis is at most this many characters shorter than its word
 
 
-class WordList(TypedDict):
+class WordRanks(TypedDict):
     words: list[str]  # sorted
     ranks: Int[np.ndarray, "words"]  # bands of frequency, as `training_data.word_list` gives them
 
@@ -160,7 +160,7 @@ class Tagger(TypedDict):
     labels: list[str]  # what a letter can become; NUL is the letter itself, and a space a boundary
     members: dict[str, Any]  # Flax's variables, with the members stacked on axis 0
     analyses: dict[str, list[str]]  # the commonest of each training word
-    word_list: WordList
+    word_list: WordRanks
     reranker: Reranker
 
 
@@ -228,7 +228,7 @@ class LearnedGrammar(TypedDict):
     evidence: Float[np.ndarray, "letters 4"]  # the posterior of a cut before a letter, and of its three roles
 
 
-class Trie(TypedDict):
+class Substrings(TypedDict):
     keys: Int[np.ndarray, "substrings"]  # sorted: the parent's id * radix + the last letter
     radix: int
 
@@ -239,7 +239,7 @@ class Adaptor(TypedDict):
     evidence: Float[np.ndarray, "4 positions"]  # those posteriors, in the mean over sweeps and chains
     threshold: float  # a cut is made where its probability is above this
     alphabet: list[str]
-    trie: Trie  # of all that the members emit
+    trie: Substrings  # of all that the members emit
     members: list[LearnedGrammar]
     stem_weight: float  # of a vote for a second stem, against one for an affix
     surprisal: Float[np.ndarray, "alphabet+1"] | None  # of each letter, if cuts in short words are discounted

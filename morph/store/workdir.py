@@ -38,6 +38,7 @@ class ReadOnlyCheckpointer(Checkpointer):
         self.path = path
 
     def restore(self, stage: str) -> Checkpoint | None:
+        """The latest checkpoint of `stage` that is not damaged, or None if it has none at all."""
         folders = checkpoints.numbered(self.path / "checkpoints" / stage)
         for folder in reversed(folders):
             try:
@@ -68,6 +69,7 @@ class Workdir(ReadOnlyCheckpointer):
         self._tensorboard: Any = None
 
     def save(self, stage: str, step: int, tree: Tree, *, last: bool = False) -> None:
+        """Writes `tree` as `step` of `stage`, if it is the `last` or enough time has passed."""
         start, parent = time.monotonic(), self.path / "checkpoints" / stage
         if not last and start < self._next_save:
             return
@@ -82,12 +84,14 @@ class Workdir(ReadOnlyCheckpointer):
         self._next_save = start + min(60, (time.monotonic() - start) / _SAVING_SHARE)
 
     def save_model(self, model: schema.ModelFile) -> None:
+        """Writes `model` as the result of the run, in place of any earlier one."""
         self.write_run()
         remove_partials(self.path, MODEL)
         model_file.write(self.path / MODEL, model, overwrite=True)
         format1.remove_leftovers(self.path)
 
     def report(self, stage: str, step: int, total: int, **metrics: float) -> None:
+        """Shows `step` of `total`, and adds its `metrics` to the learning curves of `stage`."""
         from tensorboardX import SummaryWriter
 
         metrics = {name: float(value) for name, value in metrics.items()}

@@ -26,6 +26,7 @@ class Candidates(NamedTuple):
     def of(
         cls, words: Sequence[str], lists: Sequence[Mapping[Morphs, Sequence[float] | Weights]], width: int
     ) -> "Candidates":
+        """From `lists`, which map the analyses of each of `words` to their `width` components."""
         owners = np.repeat(np.arange(len(lists)), [len(found) for found in lists])
         components = np.array([scores for found in lists for scores in found.values()], float).reshape(
             -1, width
@@ -34,6 +35,7 @@ class Candidates(NamedTuple):
 
     @classmethod
     def joined(cls, parts: Sequence["Candidates"]) -> "Candidates":
+        """The words and candidates of all the `parts`, in order."""
         starts = np.cumsum([0, *(len(part.words) for part in parts)])
         return cls(
             [word for part in parts for word in part.words],
@@ -49,6 +51,7 @@ class Candidates(NamedTuple):
         return lists
 
     def right(self, gold: Gold) -> Bool[np.ndarray, "candidates"]:
+        """Whether each candidate is among the `gold` analyses of its word."""
         pairs = zip(self.owners.tolist(), self.morphs, strict=True)
         return np.array([morphs in gold[self.words[owner]] for owner, morphs in pairs], bool)
 
@@ -59,7 +62,10 @@ class Proposer(Protocol):
         """Their names. The first is a log-probability."""
 
     def propose(self, words: Sequence[str], weights: Weights, beam: int) -> Candidates:
-        """For some distinct words, which may come back in another order."""
+        """The candidates of the distinct `words`, which may come back in another order.
+
+        The search keeps `beam` hypotheses, and may rank them by the `weights` of the components.
+        """
 
     def state(self) -> Tree: ...
 

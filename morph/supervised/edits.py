@@ -33,6 +33,7 @@ class Edits:
 
     @classmethod
     def of(cls, labelled: Iterable[Sequence[str]], most: int | None = None) -> "Edits":
+        """The copy, and the `most` commonest other labels in `labelled`, which has a list for each word."""
         counts = Counter(label for labels in labelled for label in labels if label != COPY)
         return cls((COPY, *(label for label, _ in counts.most_common(most))))
 
@@ -50,6 +51,7 @@ class Edits:
         return {label: place + 1 for place, label in enumerate(self.labels)}
 
     def encode(self, labels: Sequence[str]) -> list[int]:
+        """The id of each of `labels`, or RARE for one that is not known."""
         return [self._ids.get(label, RARE) for label in labels]
 
     @functools.cached_property
@@ -59,4 +61,13 @@ class Edits:
         return ["", *(label.replace(COPY, "{}") if COPY in label else label + "{:.0}" for label in escaped)]
 
     def apply(self, ids: Sequence[int], letters: Sequence[str]) -> Morphs:
+        """Edits a word into its morphs.
+
+        Args:
+            ids: A label's id for the start of the word, then one for each letter, as `decode` gives them.
+            letters: The word, as `Script.letters` splits it.
+
+        Returns:
+            The morphs that those labels write.
+        """
         return tuple("".join(map(self._templates.__getitem__, ids)).format("", *letters).split())

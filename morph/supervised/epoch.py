@@ -71,7 +71,10 @@ def loss(
 def word_scores(
     network: nn.Module, params: PyTree, batch: Examples, key: PRNGKeyArray | None = None
 ) -> tuple[Float[Array, "words"], Array]:
-    """Each target's log-probability, and whether greedy decoding finds it. The arguments are `loss`'s."""
+    """The log-probability of each target in `batch`, and whether greedy decoding finds it.
+
+    `params` are one member's variables for `network`. A `key` turns dropout on.
+    """
     keys = None if key is None else jax.random.split(key, len(batch.source))
 
     def apply(source: Array, length: Array, target: Array, key: PRNGKeyArray | None) -> Any:

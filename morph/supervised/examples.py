@@ -17,10 +17,11 @@ class Examples(NamedTuple):
 
     @classmethod
     def of(cls, sources: Sequence[Sequence[int]], targets: Sequence[Sequence[int]]) -> "Examples":
+        """Pads `sources` and `targets`, which have the ids of each word, to the longest of each."""
         source, target = (padded(rows, (len(rows), max(map(len, rows)))) for rows in (sources, targets))
         return cls(*source, *target)
 
     def take(self, rows: Int[Array, "batch"], source_width: int, target_width: int) -> "Examples":
-        """Row -1 is padding, and counts for nothing."""
+        """The `rows`, cut to `source_width` and `target_width`. Row -1 is padding, and counts for nothing."""
         source, target = self.source[rows, :source_width], self.target[rows, :target_width]
         return Examples(source, self.source_length[rows], target, self.target_length[rows] * (rows >= 0))

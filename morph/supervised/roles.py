@@ -18,6 +18,7 @@ class Roles(NamedTuple):
 
     @classmethod
     def of(cls, analyses: Sequence[Analysis]) -> "Roles":
+        """Estimates the model from those of the training `analyses` that have roles."""
         tokens = Counter((a.morphs, a.roles) for a in analyses if a.roles)
         of_word = {" ".join(morphs): " ".join(roles) for (morphs, roles), _ in reversed(tokens.most_common())}
         marked = [" ".join(morphs) in of_word for morphs in {a.morphs for a in analyses} if len(morphs) > 1]
@@ -37,7 +38,7 @@ class Roles(NamedTuple):
         return cls(follows, spells, of_word)
 
     def tag(self, morphs: Morphs) -> tuple[str, ...]:
-        """The likeliest roles, or none if training showed none."""
+        """The likeliest role of each of `morphs`, or none if training showed none."""
         if not (self.spells or self.of_word):
             return ()
         if (seen := self.of_word.get(" ".join(morphs), "")) or not self.spells:

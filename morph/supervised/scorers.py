@@ -14,7 +14,7 @@ from morph.supervised.training_data import Morphs
 def find(name: str) -> Callable[[str, Morphs], float]:
     """Imports the scorer `name`.
 
-    A stranger's model could name any function of a trusted module, so the parameters must show it to be one.
+    A model file could name any function of a trusted module, so the parameters must show it to be a scorer.
     """
     found, function = plugins.find(name, "scorer"), name.partition(":")[2]
     if not inspect.isfunction(found) or list(inspect.signature(found).parameters) != ["word", "morphs"]:

@@ -22,6 +22,7 @@ class Script:
 
     @classmethod
     def of(cls, pairs: Iterable[Pair]) -> "Script":
+        """The script of the (word, morphs) `pairs`: every letter of their words and their morphs."""
         types = set(pairs)
         free_marks = initial_marks(morph for _, morphs in types for morph in morphs)
         seen: Counter[str] = Counter()
@@ -43,13 +44,16 @@ class Script:
         return Alphabet(tuple(self.symbols))
 
     def letters(self, text: str) -> list[str]:
+        """The letters of `text`. A combining mark stays with its base, unless it is in `free_marks`."""
         return letters(text, self.free_marks)
 
     def encode(self, text: str) -> list[int]:
+        """The id of each letter of `text`, or UNKNOWN for one that training never saw."""
         ids = self.alphabet.ids
         return [ids.get(letter, UNKNOWN) for letter in self.letters(text)]
 
     def unseen(self, text: str) -> list[str]:
+        """The letters of `text` that training never saw, in order."""
         if text.isascii() and self._plain_letters.issuperset(text):
             return []
         return [letter for letter in self.letters(text) if letter not in self.alphabet.ids]

@@ -13,7 +13,10 @@ class SeenAnalyses(NamedTuple):
 
     @classmethod
     def of(cls, analyses: Iterable[Analysis]) -> "SeenAnalyses":
-        """The model weighs more where two tokens of a word often differ, but never as much as a token."""
+        """Counts the training `analyses` of each word.
+
+        The model weighs more where two tokens of a word often differ, but never as much as a token.
+        """
         counts: dict[str, Counter[str]] = defaultdict(Counter)
         for analysis in analyses:
             counts[analysis.word][" ".join(analysis.morphs)] += 1

@@ -36,6 +36,7 @@ class SupervisedSegmenter:
         return (*self.proposer.components, *self.config.scorer)
 
     def analyse(self, words: Sequence[str], nbest: int, beam: int | None = None) -> list[list[Analysis]]:
+        """Up to `nbest` analyses of each of `words`, best first. `beam` is None for the model's own."""
         width = beam or max(self.config.beam, min(nbest, 256))
         found: dict[str, list[Analysis]] = {}
         by_length = sorted(words, key=len)
@@ -82,7 +83,7 @@ class SupervisedSegmenter:
 
     @classmethod
     def from_state(cls, state: Tree, config: TrainConfig, proposer: Proposer) -> "SupervisedSegmenter":
-        """The segmenter that was stored as `state`, around its restored `proposer`."""
+        """The segmenter of `config` that was stored as `state`, around its restored `proposer`."""
         calibration, seen = Calibration(**state["calibration"]), SeenAnalyses(**state["seen"])
         return cls(
             config,

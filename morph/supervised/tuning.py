@@ -1,7 +1,7 @@
 """Fits the weights of a model's components, and its confidence, on words that it has not learned from."""
 
 import logging
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -87,7 +87,7 @@ def finish(
         f"{name}_weight": float(w) for name, w in zip(segmenter.components, tuned.weights, strict=True)
     }
     sure = confidence.confidences(calibration, held_out, scores)
-    proposed = held_out._replace(components=sure).lists()
+    proposed: Any = held_out._replace(components=sure).lists()
     return Learned(
         segmenter, {"held_out_accuracy": accuracy, "held_out_words": words, **weights}, {}, proposed
-    )  # type: ignore[arg-type]
+    )

@@ -243,3 +243,8 @@ def test_a_stopped_grid_leaves_nothing_running_and_resumes(lab, stop):
     assert lab.run("--status")[1].count("pending") == 2
     assert lab.run("--only=beam=1")[0] == 0
     assert [call["resumed"] for call in lab.calls()] == [True]
+
+
+def test_cells_that_coincide_are_counted_once(lab):
+    err = lab.write('[grid]\nmodel = ["tagger", "smt"]\nhidden = [8, 9]').run()[2]
+    assert ("4 cell(s), 3 of them to run" in err, len(lab.calls())) == (True, 3)

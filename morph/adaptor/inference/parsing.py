@@ -38,7 +38,10 @@ class Parser:
         self._trie, self._members = trie, [_member(learned, rows) for learned in members]
 
     def evidence(self, text: Text) -> Float[np.ndarray, "evidence positions"]:
-        """The mean over the members. It is fastest if words of like length are neighbours."""
+        """The posterior of a cut and of each role at every position of `text`, in the mean over members.
+
+        It is fastest if words of like length are neighbours.
+        """
         batches, total = list(_batches(text, self._trie.prefixes(text.tails()))), np.float32(0)
         for member in self._members:
             results = zip(batches, devices.stream(_marginals, batches, *member.grammar), strict=True)

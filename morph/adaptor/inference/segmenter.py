@@ -51,7 +51,7 @@ class AdaptorSegmenter:
         return word in self._starts
 
     def analyse(self, words: Sequence[str], nbest: int, beam: int | None = None) -> list[list[Analysis]]:
-        """Nothing is searched for, so `beam` has no effect."""
+        """Up to `nbest` analyses of each of `words`. Nothing is searched for, so `beam` has no effect."""
         found: dict[str, list[Analysis]] = {}
         new = sorted((word for word in words if word not in self._starts), key=len)
         seen = [word for word in words if word in self._starts]

@@ -71,6 +71,7 @@ class EncoderDecoder(nn.Module):
         return self._read_out(*jax.lax.scan(step, encoded.start, inputs)[1], key)
 
     def encode(self, source: Int[Array, "source"], length: Int[Array, ""]) -> EncodedWord:
+        """What the decoder attends to in `source`, whose ids from `length` on are padding."""
         source = jnp.append(source, END)
         mask = jnp.arange(len(source)) <= length
         ahead, behind = jnp.split(self.source_inputs[source], 2, axis=1)
@@ -82,6 +83,7 @@ class EncoderDecoder(nn.Module):
     def step(
         self, encoded: EncodedWord, state: Float[Array, "hidden"], previous: Int[Array, ""]
     ) -> tuple[Float[Array, "hidden"], Float[Array, "symbols"]]:
+        """The decoder's next `state` after the symbol `previous`, and log-probabilities for `encoded`."""
         state, context = self._attend(encoded, state, self.target_inputs[previous])
         return state, self._read_out(state, context, None)
 

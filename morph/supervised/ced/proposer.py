@@ -53,6 +53,7 @@ class Ensemble:
         return self
 
     def with_members(self, members: PyTree) -> "Ensemble":
+        """A copy whose networks have the stacked parameters `members`."""
         return dataclasses.replace(self, members=members)
 
     @property
@@ -60,6 +61,7 @@ class Ensemble:
         return tuple(name for name, used in zip(_COMPONENTS, self.used, strict=True) if used)
 
     def propose(self, words: Sequence[str], weights: Weights, beam: int) -> Candidates:
+        """The candidates of `words`, from a search of `beam` hypotheses under `weights`."""
         every = np.zeros(len(_COMPONENTS), np.float32)
         every[self.used] = weights
         synchronised = bool(self.config.synchronise and self.used[1:].any())

@@ -28,6 +28,7 @@ class Translator:
     components = decoder.COMPONENTS
 
     def propose(self, words: Sequence[str], weights: Weights, beam: int) -> Candidates:
+        """The candidates of `words`, from a search of `beam` hypotheses under `weights`."""
         sources = [[BOUNDARY_ID, *self.script.encode(word)] for word in words]
         lists: list[dict] = [{}] * len(words)
         shared = self.tables, weights.astype(np.float32), decoder.PhraseSearch(beam)

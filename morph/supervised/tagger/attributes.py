@@ -13,7 +13,7 @@ from jaxtyping import Float, Int
 
 from morph.supervised.candidates import Candidates
 from morph.supervised.tagger.hashing import Strings, Table, paired
-from morph.supervised.tagger.lexicon import SHARED, Lexicon, WordList
+from morph.supervised.tagger.lexicon import SHARED, Lexicon, RankedWords
 
 Attributes = dict[str, Int[np.ndarray, "rows"]]
 
@@ -30,6 +30,7 @@ class Layout(NamedTuple):
 
     @classmethod
     def of(cls, candidates: Candidates) -> "Layout":
+        """Lays the morphs of all the `candidates` end to end."""
         uses = list(itertools.chain.from_iterable(candidates.morphs))
         ids = dict(zip(dict.fromkeys(uses), itertools.count()))
         row = np.repeat(np.arange(len(candidates.morphs)), list(map(len, candidates.morphs)))
@@ -44,18 +45,19 @@ class Layout(NamedTuple):
         )
 
     def total(self, values: Float[np.ndarray, "uses"]) -> Float[np.ndarray, "candidates"]:
+        """The sum of `values` over each candidate's morphs."""
         return np.bincount(self.row, values, len(self.written.starts))
 
     def around(
         self, values: Int[np.ndarray, "uses"]
     ) -> tuple[Int[np.ndarray, "uses"], Int[np.ndarray, "uses"]]:
-        """Their sums over the morphs before each in its candidate, and over those after."""
+        """The sums of `values` over the morphs before each in its candidate, and over those after."""
         sums = np.append(0, np.cumsum(values))
         first, end = (np.searchsorted(self.row, self.row, side) for side in ("left", "right"))
         return sums[:-1] - sums[first], sums[end] - sums[1:]
 
 
-def of_morphs(distinct: Sequence[str], lexicon: Lexicon, word_list: WordList) -> Attributes:
+def of_morphs(distinct: Sequence[str], lexicon: Lexicon, word_list: RankedWords) -> Attributes:
     """What `lexicon` and `word_list` say of each of the `distinct` morphs, wherever it stands."""
     morphs = Strings.of(distinct)
     whole, lengths = morphs.whole(), morphs.lengths
@@ -88,7 +90,7 @@ def of_morphs(distinct: Sequence[str], lexicon: Lexicon, word_list: WordList) ->
     }
 
 
-def of_uses(layout: Layout, morphs: Attributes, lexicon: Lexicon, word_list: WordList) -> Attributes:
+def of_uses(layout: Layout, morphs: Attributes, lexicon: Lexicon, word_list: RankedWords) -> Attributes:
     """The attributes of each use of a morph in `layout`: those in `morphs`, and those of its place.
 
     A use's head is the word up to its end, and its tail the word from its start. Both are looked up in
@@ -128,7 +130,7 @@ def of_uses(layout: Layout, morphs: Attributes, lexicon: Lexicon, word_list: Wor
     }
 
 
-def of_candidates(layout: Layout, uses: Attributes, lexicon: Lexicon, word_list: WordList) -> Attributes:
+def of_candidates(layout: Layout, uses: Attributes, lexicon: Lexicon, word_list: RankedWords) -> Attributes:
     """The attributes of each whole candidate in `layout`, by its `uses`, `lexicon` and `word_list`."""
     words, written = layout.words, layout.written
     starts, ends, within = words.first(SHARED), words.last(SHARED), words.lengths >= SHARED

@@ -14,7 +14,7 @@ from jaxtyping import Float, Int
 from morph.supervised.candidates import Candidates
 from morph.supervised.tagger import attributes
 from morph.supervised.tagger.hashing import paired
-from morph.supervised.tagger.lexicon import Lexicon, WordList
+from morph.supervised.tagger.lexicon import Lexicon, RankedWords
 
 SLOTS = 2**20
 
@@ -91,7 +91,7 @@ class CandidateFeatures(NamedTuple):
 
 
 def gather(
-    groups: Groups, candidates: Candidates, lexicon: Lexicon, word_list: WordList
+    groups: Groups, candidates: Candidates, lexicon: Lexicon, word_list: RankedWords
 ) -> CandidateFeatures:
     """The features in `groups` of each of `candidates`, by what `lexicon` and `word_list` know.
 

@@ -22,6 +22,7 @@ class Strings(NamedTuple):
 
     @classmethod
     def of(cls, strings: Sequence[str]) -> "Strings":
+        """Lays `strings` end to end, and hashes every prefix of the whole."""
         codes = np.frombuffer("".join(strings).encode("utf-32-le", "surrogatepass"), "<u4")
         shift, unshift = (np.cumprod(np.full(len(codes) + 1, base)) for base in (_BASE, _INVERSE))
         lengths = np.fromiter(map(len, strings), int, len(strings))
@@ -30,6 +31,7 @@ class Strings(NamedTuple):
         )
 
     def take(self, rows: Int[np.ndarray, "*shape"]) -> "Strings":
+        """The strings at `rows`."""
         return self._replace(starts=self.starts[rows], lengths=self.lengths[rows])
 
     def first(self, count: Int[np.ndarray, "*more strings"] | int) -> Hashes:
@@ -37,6 +39,7 @@ class Strings(NamedTuple):
         return self._between(self.starts, self.starts + np.clip(count, 0, self.lengths))
 
     def last(self, count: Int[np.ndarray, "*more strings"] | int) -> Hashes:
+        """Hashes of the last `count` characters of each string, or of all that it has."""
         ends = self.starts + self.lengths
         return self._between(ends - np.clip(count, 0, self.lengths), ends)
 
@@ -64,6 +67,7 @@ class Table(NamedTuple):
         return cls(np.append(keys, np.iinfo(np.int64).max), np.append(kept, 0), maybe)
 
     def get(self, hashes: Hashes) -> Int[np.ndarray, "*shape"]:
+        """The number of the string with each of `hashes`."""
         found, maybe = np.zeros(hashes.shape, np.int64), self.maybe[_bucket(hashes, len(self.maybe))]
         places = np.searchsorted(self.keys, hashes[maybe])
         found[maybe] = self.values[places] * (self.keys[places] == hashes[maybe])

@@ -24,13 +24,13 @@ from morph.supervised.script import Script
 from morph.supervised.seen import SeenAnalyses
 from morph.supervised.segmenter import propose
 from morph.supervised.tagger import features, reranker
-from morph.supervised.tagger.lexicon import Lexicon, WordList
+from morph.supervised.tagger.lexicon import Lexicon, RankedWords
 from morph.supervised.tagger.proposer import Networks, Tagger, reranked
 from morph.supervised.training_data import Gold, Morphs, TrainingData
 
-_PIECES = 12  # of the words at least, each judged by a lexicon of the others; a fold is made of whole ones
+_SUBFOLDS = 12  # at least. Each is scored by a lexicon of the others, and a fold is made of whole ones.
 _MOST_LABELS = 400
-_MOST_JUDGED = 24_000  # words; more would cost memory and teach the reranker little
+_MOST_HELD_OUT = 24_000  # words; more would cost memory and teach the reranker little
 _WATCHED = 200  # of a fold's words, for the learning curve
 _REFIT = 0.25  # epochs on all the words, for each one without a fold
 
@@ -41,22 +41,22 @@ def learn(data: TrainingData, config: TrainConfig, checkpointer: Checkpointer) -
     """Trains a tagger on `data` as `config` says, keeping its place with `checkpointer`."""
     counts = Counter(training_data.pairs(data.train, "tokens"))
     analyses = dict(pair for pair, _ in reversed(counts.most_common()))
-    pieces = math.ceil(_PIECES / config.folds) * config.folds
-    piece = training_data.folds(analyses, pieces, config.seed)
+    subfolds = math.ceil(_SUBFOLDS / config.folds) * config.folds
+    subfold_of = training_data.folds(analyses, subfolds, config.seed)
     networks, proposed = _train_networks(
-        training_data.pairs(data.train, config.regime), piece, config, checkpointer
+        training_data.pairs(data.train, config.regime), subfold_of, config, checkpointer
     )
-    word_list = WordList(list(data.word_list), np.array(list(data.word_list.values()), np.int8), analyses)
+    word_list = RankedWords(list(data.word_list), np.array(list(data.word_list.values()), np.int8), analyses)
     gold, dev = (
         training_data.gold(data.train),
         training_data.gold(a for a in data.dev if a.word not in analyses),
     )
     log.info("Fitting the reranker on %d words.", len(proposed))
     parts = [
-        _judged(networks, proposed, analyses, piece, number, word_list)
-        for number in range(min(pieces, len(piece)))
+        _held_out_candidates(networks, proposed, analyses, subfold_of, number, word_list)
+        for number in range(min(subfolds, len(subfold_of)))
     ]
-    weights, crossed = _fit_reranker(parts, gold, piece, cross_validate=len(dev) < confidence.ENOUGH)
+    weights, crossed = _fit_reranker(parts, gold, subfold_of, cross_validate=len(dev) < confidence.ENOUGH)
     tagger = Tagger(
         networks, Lexicon(analyses, config.lm_order), word_list, reranker.Reranker(features.GROUPS, weights)
     )
@@ -69,7 +69,7 @@ def learn(data: TrainingData, config: TrainConfig, checkpointer: Checkpointer) -
 
 def _train_networks(
     pairs: Sequence[training_data.Pair],
-    piece: Mapping[str, int],
+    subfold_of: Mapping[str, int],
     config: TrainConfig,
     checkpointer: Checkpointer,
 ) -> tuple[Networks, dict[str, dict[Morphs, float]]]:
@@ -79,8 +79,8 @@ def _train_networks(
     blank = Networks(config, script, Edits.of(labels.values(), _MOST_LABELS))
     plan = loop.prepare(blank.network, blank.examples(pairs, [labels[pair] for pair in pairs]), config)
     fold, folds = (
-        np.array([piece[word] % config.folds for word, _ in pairs]),
-        range(min(config.folds, len(piece))),
+        np.array([subfold_of[word] % config.folds for word, _ in pairs]),
+        range(min(config.folds, len(subfold_of))),
     )
     pools = [np.flatnonzero(fold != number) for number in folds]
     watched = [
@@ -91,9 +91,9 @@ def _train_networks(
     crossed = loop.train(checkpointer, "network", plan, untrained, epochs, pools, watched)
     proposed: dict[str, dict[Morphs, float]] = {}
     for number in folds:
-        words = [word for word in piece if piece[word] % config.folds == number]
-        stranger = dataclasses.replace(blank, members=loop.stacked([crossed.kept[number]]))
-        proposed.update(stranger.log_probs(words[: _MOST_JUDGED // config.folds], config.beam))
+        words = [word for word in subfold_of if subfold_of[word] % config.folds == number]
+        fold_network = dataclasses.replace(blank, members=loop.stacked([crossed.kept[number]]))
+        proposed.update(fold_network.log_probs(words[: _MOST_HELD_OUT // config.folds], config.beam))
     members = loop.from_kept(crossed.part(slice(config.ensemble)))
     # The stage's name holds the epochs, so that a run that is extended refits afresh.
     stage, everything = f"refit_after_{epochs}", [np.arange(len(pairs))]
@@ -101,18 +101,18 @@ def _train_networks(
     return dataclasses.replace(blank, members=loop.stacked(refitted.kept)), proposed
 
 
-def _judged(
+def _held_out_candidates(
     networks: Networks,
     proposed: Mapping[str, dict[Morphs, float]],
     analyses: Mapping[str, Morphs],
-    piece: Mapping[str, int],
+    subfold_of: Mapping[str, int],
     number: int,
-    word_list: WordList,
+    word_list: RankedWords,
 ) -> tuple[Candidates, features.CandidateFeatures]:
-    """The candidates of one piece's words, as they would be if those words were new."""
-    words = [word for word in proposed if piece[word] == number]
+    """The candidates of one subfold's words, as they would be if those words were new."""
+    words = [word for word in proposed if subfold_of[word] == number]
     lexicon = Lexicon(
-        {word: analyses[word] for word in analyses if piece[word] != number}, networks.config.lm_order
+        {word: analyses[word] for word in analyses if subfold_of[word] != number}, networks.config.lm_order
     )
     candidates = networks.candidates(words, [proposed[word] for word in words], lexicon)
     return candidates, features.gather(features.GROUPS, candidates, lexicon, word_list)
@@ -121,13 +121,13 @@ def _judged(
 def _fit_reranker(
     parts: Sequence[tuple[Candidates, features.CandidateFeatures]],
     gold: Gold,
-    piece: Mapping[str, int],
+    subfold_of: Mapping[str, int],
     *,
     cross_validate: bool,
 ) -> tuple[np.ndarray, list[Candidates]]:
-    """Its weights; and, if asked, each piece as scored by a reranker that has not seen it."""
+    """Its weights; and, if asked, each subfold as scored by a reranker that has not seen it."""
     joined = Candidates.joined([candidates for candidates, _ in parts])
-    third = np.array([piece[word] % 3 for word in joined.words])[joined.owners]
+    third = np.array([subfold_of[word] % 3 for word in joined.words])[joined.owners]
     taught = [third != left_out for left_out in ([-1, 0, 1, 2] if cross_validate else [-1])]
     weights, *without = reranker.fit([own for _, own in parts], joined.owners, joined.right(gold), taught)
     return weights, [

@@ -19,7 +19,9 @@ _SPELLING_ORDER = 4
 _LAST = chr(0x10FFFF)
 
 
-class WordList:
+class RankedWords:
+    """The word list, in which the reranker looks up the frequency band of a word or a morph."""
+
     def __init__(
         self, words: Sequence[str], ranks: Int[np.ndarray, "words"], trained: Collection[str]
     ) -> None:
@@ -35,7 +37,7 @@ class WordList:
         return np.full(len(words), -1) if self.hides_own_entry else self.rank.get(words) % IN_DATA
 
     def families(self, starts: Sequence[str]) -> Int[np.ndarray, "starts"]:
-        """The number of words that begin with each."""
+        """The number of words that begin with each of `starts`."""
         place = functools.partial(bisect.bisect_left, self.words)
         sizes = [place(start + _LAST) - place(start) for start in starts] if self.words else [0] * len(starts)
         return np.array(sizes, int)
@@ -47,6 +49,7 @@ class LanguageModel:
         self._tables, self._ids = lookup.tables(model), model.token_ids()
 
     def score(self, sentences: Sequence[Sequence[str]]) -> Float[np.ndarray, "sentences"]:
+        """The log-probability of each of `sentences`, which are sequences of tokens."""
         return lookup.score(self._tables, self._ids, sentences)
 
 

@@ -40,7 +40,10 @@ class LabelScorer(NamedTuple):
         after_edit: Int[Array, "*places"],
         edit: Int[Array, "*places"],
     ) -> Float[Array, "*places labels"]:
-        """At `place`, when the last label other than a copy was `edit`, just before `after_edit`."""
+        """The score of each label at `place` of the `encoded` word.
+
+        The last label other than a copy was `edit`, just before the place `after_edit`.
+        """
         hidden = nn.relu(encoded.here[place] + encoded.earlier[after_edit] + self.last_edit[edit])
         return hidden @ self.output + self.bias
 
@@ -88,7 +91,10 @@ class EditTagger(nn.Module):
     def encode(
         self, source: Int[Array, "source"], length: Int[Array, ""], key: PRNGKeyArray | None = None
     ) -> Encoded:
-        """What each place of `source` gives the label scorer. Places from `length` on are padding."""
+        """What each place of `source` gives the label scorer.
+
+        Places from `length` on are padding. A `key` turns dropout on.
+        """
         mask, keys = (
             jnp.arange(len(source)) < length,
             (None,) * 3 if key is None else jax.random.split(key, 3),

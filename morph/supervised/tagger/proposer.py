@@ -17,7 +17,7 @@ from morph.supervised.examples import Examples
 from morph.supervised.script import BOUNDARY_ID, Script
 from morph.supervised.segmenter import SupervisedSegmenter
 from morph.supervised.tagger import features, network, repairs
-from morph.supervised.tagger.lexicon import Lexicon, WordList
+from morph.supervised.tagger.lexicon import Lexicon, RankedWords
 from morph.supervised.tagger.reranker import Reranker
 from morph.supervised.training_data import Morphs, Pair
 
@@ -53,7 +53,10 @@ class Networks:
         return Examples.of([self.source(word) for word, _ in pairs], list(targets))
 
     def log_probs(self, words: Sequence[str], beam: int) -> Iterator[tuple[str, dict[Morphs, float]]]:
-        """Each word, in any order, with its best analyses. One that several labellings give has their sum."""
+        """Each of `words`, in any order, with the log-probabilities of its analyses in a `beam`.
+
+        An analysis that several labellings give has their sum.
+        """
         sources, how = [self.source(word) for word in words], network.Search(self.network, beam)
         for index, found in search(network.decode, sources, beam, self.members, self.edits.keeps, how):
             letters, known = self.script.letters(words[index]), dict[Morphs, float]()
@@ -67,7 +70,10 @@ class Networks:
     def candidates(
         self, words: Sequence[str], proposed: Sequence[dict[Morphs, float]], lexicon: Lexicon
     ) -> Candidates:
-        """`proposed` and its repairs. The components are the log-probability and the origin."""
+        """What was `proposed` for each of `words`, and its repairs by `lexicon`.
+
+        The components are the log-probability and the origin.
+        """
         lists, surface = [], _PLAIN.issuperset(self.edits.labels)
         for word, log_probs in zip(words, proposed, strict=True):
             found = repairs.repaired(lexicon, log_probs, surface=surface)
@@ -79,12 +85,13 @@ class Networks:
 class Tagger:
     networks: Networks
     lexicon: Lexicon
-    word_list: WordList
+    word_list: RankedWords
     reranker: Reranker
 
     components = ("network", "reranker")
 
     def propose(self, words: Sequence[str], weights: Weights, beam: int) -> Candidates:
+        """The reranked candidates of `words`, from `beam` hypotheses. The search needs no `weights`."""
         proposed, parts = self.networks.log_probs(words, beam), []
         while some := dict(itertools.islice(proposed, _AT_ONCE)):
             found = self.networks.candidates(list(some), list(some.values()), self.lexicon)
@@ -93,6 +100,7 @@ class Tagger:
         return Candidates.joined(parts)
 
     def with_members(self, members: PyTree) -> "Tagger":
+        """A copy whose networks have the stacked parameters `members`."""
         return dataclasses.replace(self, networks=dataclasses.replace(self.networks, members=members))
 
     def state(self) -> Tree:
@@ -116,6 +124,6 @@ def restore(state: Tree, config: TrainConfig) -> SupervisedSegmenter:
     own = SupervisedSegmenter.proposer_state(state, schema.Tagger)
     networks = Networks(config, Script(**own["script"]), Edits(own["labels"]), own["members"])
     analyses: Mapping[str, Morphs] = {word: tuple(morphs) for word, morphs in own["analyses"].items()}
-    lexicon, word_list = Lexicon(analyses, config.lm_order), WordList(**own["word_list"], trained=analyses)
+    lexicon, word_list = Lexicon(analyses, config.lm_order), RankedWords(**own["word_list"], trained=analyses)
     tagger = Tagger(networks, lexicon, word_list, Reranker.from_state(own["reranker"]))
     return SupervisedSegmenter.from_state(state, config, tagger)

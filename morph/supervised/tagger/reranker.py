@@ -26,6 +26,7 @@ class Reranker(NamedTuple):
 
     @classmethod
     def from_state(cls, state: Tree) -> "Reranker":
+        """The reranker that was stored as `state`."""
         hashed = np.zeros(SLOTS, np.float32)
         hashed[state["slots"]] = state["slot_weights"]
         groups = {name: Group(**group) for name, group in state["groups"].items()}
