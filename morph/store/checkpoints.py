@@ -1,6 +1,8 @@
 """One checkpoint: a folder with a tree's arrays (Orbax), its other values (JSON), and a hash of them all."""
 
+import contextlib
 import hashlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +15,22 @@ from morph.store import trees
 def write(folder: Path, tree: Tree) -> None:
     """Writes `tree` to the new `folder`, whole or not at all."""
     text, arrays = trees.split(tree, "checkpoint")
+    with explaining_failure(folder), whole_folder(folder) as partial:
+        (partial / "tree.json").write_bytes(text)
+        if arrays:
+            _checkpointer().save((partial / "arrays").resolve(), arrays)
+        (partial / "sha256").write_text(_digest(partial), "utf-8")
+
+
+@contextlib.contextmanager
+def explaining_failure(path: Path) -> Iterator[None]:
+    """Turns a failure to write `path` in the middle of a run into a UserError that says how to go on."""
     try:
-        with whole_folder(folder) as partial:
-            (partial / "tree.json").write_bytes(text)
-            if arrays:
-                _checkpointer().save((partial / "arrays").resolve(), arrays)
-            (partial / "sha256").write_text(_digest(partial), "utf-8")
+        yield
     except (OSError, ValueError) as error:  # TensorStore reports a full disk as a ValueError
         cause = getattr(error, "strerror", None) or str(error).split(" [")[0].partition("\n")[0]
         raise UserError(
-            f"{folder}: could not be written ({cause}). Earlier checkpoints are safe; "
+            f"{path}: could not be written ({cause}). Earlier checkpoints are safe; "
             "free some space and run the same command again."
         ) from error
 

@@ -73,7 +73,8 @@ class Workdir(ReadOnlyCheckpointer):
         start, parent = time.monotonic(), self.path / "checkpoints" / stage
         if not last and start < self._next_save:
             return
-        self.write_run()
+        with checkpoints.explaining_failure(self.path / "run.json"):
+            self.write_run()
         for folder in checkpoints.numbered(parent):
             if int(folder.name) >= step:  # passed over as damaged
                 shutil.rmtree(folder)
