@@ -10,11 +10,12 @@ from typing import Any
 
 from morph.errors import UserError
 from morph.extras import require
-from morph.formats import markup
+from morph.formats import guesses, markup
 from morph.formats.entries import File
 
 _SCHEMA = "{http://www.w3.org/2001/XMLSchema-instance}noNamespaceSchemaLocation"
 _MOST_TIERS = 500
+OWN_TYPE = "morph-{}"  # the linguistic type of each kind of tier that morph adds
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Annotations:
     owners: Mapping[str, str]
     times: Mapping[str, float]
     children: Mapping[tuple[str, str], Sequence[str]]  # by the owner's id and their own tier, in order
+    guesses: Mapping[str, str]  # the mark of each annotation that has one; those tiers are not among `tiers`
 
     def lineage(self, tier: str) -> list[str]:
         """`tier`, its parent, and so on."""
@@ -42,16 +44,17 @@ class Annotations:
     def is_beside(self, tier: str, other: str) -> bool:
         """Whether `other` has at most one annotation for each of `tier`, as its child or as its sibling."""
         parent = self.parents.get(other)
-        related = parent == tier or (parent and parent == self.parents.get(tier) and self._is_single(tier))
-        return bool(related) and other != tier and self._is_single(other)
+        related = parent == tier or (parent and parent == self.parents.get(tier) and self.is_single(tier))
+        return bool(related) and other != tier and self.is_single(other)
 
-    def _is_single(self, tier: str) -> bool:
+    def is_single(self, tier: str) -> bool:
+        """Whether no two of its annotations have the same owner."""
         return len(set(map(self.owners.get, self.tiers[tier]))) == len(self.tiers[tier])
 
     def reaches(self, tier: str, other: str) -> bool:
         """Whether each annotation of `tier` has annotations of `other` for its own."""
         lineage, parent = self.lineage(other), self.parents.get(tier)
-        return other != tier and (tier in lineage or (parent in lineage[1:] and self._is_single(tier)))
+        return other != tier and (tier in lineage or (parent in lineage[1:] and self.is_single(tier)))
 
     def found(self, annotation: str, tier: str) -> Sequence[str]:
         """The annotations of `tier` that are below this one, or else below its owner."""
@@ -77,6 +80,8 @@ class Annotations:
 def load(file: File) -> Annotations:
     eaf = _parsed(file)
     filled = {name: tier for name, tier in eaf.tiers.items() if tier[0] or tier[1]}
+    marking = [filled.pop(name) for name in list(filled) if is_for_marks(eaf.tiers[name][2])]
+    marks = {each[0]: each[1].strip() for tier in marking for each in tier[1].values()}
     if len(filled) > _MOST_TIERS:
         raise UserError(f"{file.name} has over {_MOST_TIERS} tiers; export only those of the text.")
     parents = {
@@ -99,7 +104,14 @@ def load(file: File) -> Annotations:
     kinds = {name: tier[2].get("LINGUISTIC_TYPE_REF", "") for name, tier in filled.items()}
     speakers = {name: tier[2].get("PARTICIPANT") or name.partition("@")[2] for name, tier in filled.items()}
     times = {each: start for tier in spans.values() for start, _, each in tier}
-    return Annotations(tiers, parents, kinds, speakers, values, eaf.annotations, owners, times, children)
+    return Annotations(
+        tiers, parents, kinds, speakers, values, eaf.annotations, owners, times, children, marks
+    )
+
+
+def is_for_marks(attributes: Mapping[str, str]) -> bool:
+    """Whether the tier with these `attributes` marks the annotations that have a guess beneath them."""
+    return attributes.get("LINGUISTIC_TYPE_REF") == OWN_TYPE.format(guesses.NAME)
 
 
 def _parsed(file: File) -> Any:

@@ -13,17 +13,20 @@ from morph.data.analysis import Analysis
 from morph.data.document import Sentence, Token
 from morph.data.spelling import PLAUSIBLE, distance, letters_of, similarity
 from morph.data.words import APOSTROPHES, INVISIBLE, WordDefinition
-from morph.formats import aligning
+from morph.formats import aligning, guesses
 from morph.formats.entries import Entry, File, LeftOut, SentenceRow
 from morph.formats.notation import Notation, is_empty, unmarked
 
 _MARKS = ("-", "=", "~")
 _BOUNDARY = re.compile(r"[-=~<>]")
 _PIECE = re.compile(r"[^-=~\s]+")
+_INNER_MARK = regex.compile(r"(?<=[\p{L}\p{M}])[\p{P}\p{S}](?=\p{L})")
 _PUNCTUATION = regex.compile(r"\p{P}")
 _WEIGHED = 1000  # tokens from all over a file, each line of which has been checked by itself
 _FAILED = "*"  # Toolbox puts it before whatever it could not parse
+_BLANK = "*_-=~ "  # a label of nothing but these only keeps a place
 _UNCERTAIN = "analyses whose tiers do not align"
+_STRAY_MARK = "analyses on a line whose guess mark names none of its words"
 _UNLIKE = 0.66  # of the letters unmatched. A short word may be irregular; several in a row have slipped
 
 
@@ -39,9 +42,18 @@ class Line(NamedTuple):
     continues: bool = False  # the sentence of the line before
     # Where the file says which morphs are whose: each word with its morphs, glosses, tags and numbers.
     paired: Sequence[Sequence[str]] = ()
+    guess: str = ""  # the marks of what a program guessed
 
 
-class _Tiers(NamedTuple):
+class Shares(NamedTuple):
+    """Whose the cells of a line of morphs are. Words and cells are numbered as `str.split` gives them."""
+
+    words: Sequence[int]  # those that are not punctuation
+    kept: Sequence[int]  # likewise, of the cells
+    spans: Sequence[range | None]  # for each of `words`, its part of `kept`; None where that is in doubt
+
+
+class Tiers(NamedTuple):
     """How one file's lines are read. Its functions remember, since words repeat."""
 
     marks: tuple[str, ...]
@@ -50,43 +62,71 @@ class _Tiers(NamedTuple):
     trusted: bool
 
 
-def notation_of(cells: Sequence[str], divider: str | None) -> Notation:
-    """Leipzig's, in which marks give roles if most are at a morph's edge; or the named `divider`."""
-    if divider:
-        return Notation.named(divider)
+def notation_of(lines: Sequence[Line], divider: str | None) -> Notation:
+    """The named `divider`; or one that the morphs have far more often than the text; or else Leipzig's.
+
+    In that, marks give roles if most are at a morph's edge.
+    """
+    cells = [line.morphs or " ".join(each[1] for each in line.paired) for line in lines]
+    every = len(lines) // _WEIGHED + 1
+    some, text = " ".join(cells[::every]), " ".join(line.text for line in lines[::every])
+    surplus = Counter(_INNER_MARK.findall(some))
+    surplus.subtract(_INNER_MARK.findall(text) * 2)
+    mark = max(surplus, key=surplus.__getitem__, default="-")
+    is_parted = len(some.split()) > 1.1 * len(text.split())  # by spaces
+    if divider or (surplus[mark] > len(_BOUNDARY.findall(some)) and not is_parted):
+        return Notation.named(divider or mark)
     tokens = Counter(itertools.filterfalse(str.isalpha, " ".join(cells).split()))
     marked = sum(count for token, count in tokens.items() if unmarked(token)[1] != "stem")
     return Notation("-", roles=2 * marked > sum(count for token, count in tokens.items() if "-" in token))
+
+
+def tiers_of(lines: Sequence[Line], notation: Notation, file: File, flag: str) -> Tiers:
+    """How `lines` are read. `flag` is the setting with which a user vouches for the morphs."""
+    definition = WordDefinition.of_text(Counter(" ".join(line.text for line in lines).split()))
+    marks = ("@@",) if notation.divider == "@@" else (*_MARKS, *notation.divider)
+    token = functools.cache(functools.partial(_token, notation, definition))
+    trusted = bool(getattr(file.config, flag)) or file.need == "predictions"
+    return Tiers(marks, functools.cache(_spelling), token, trusted)
 
 
 def read(
     lines: Sequence[Line], notation: Notation, file: File, flag: str, *, scored_whole: bool = False
 ) -> Iterator[Entry]:
     """The sentences of `lines`. `flag` is the setting with which a user vouches for the morphs."""
-    definition = WordDefinition.of_text(Counter(" ".join(line.text for line in lines).split()))
-    marks = ("@@",) if notation.divider == "@@" else (*_MARKS, *notation.divider)
-    token = functools.cache(functools.partial(_token, notation, definition))
-    how = _Tiers(
-        marks,
-        functools.cache(_spelling),
-        token,
-        bool(getattr(file.config, flag)) or file.need == "predictions",
-    )
-    sentences: list[Sentence] = []
+    how = tiers_of(lines, notation, file, flag)
+    parts: list[list[Sentence]] = []  # the lines of each sentence
     uncertain = 0
     for line in lines:
         tokens, left_out = _tokens(line, how)
+        if line.guess and file.need != "predictions":
+            tokens, left_out[_STRAY_MARK] = _with_guesses(tokens, line.guess)
         if any(left_out.values()):
             yield from (LeftOut(what, line.number, number) for what, number in left_out.items() if number)
         uncertain += left_out.get(_UNCERTAIN, 0)
-        if line.continues and sentences:
-            text, earlier, *_ = sentences.pop()
-            tokens = [*earlier, *(t._replace(start=t.start + len(text) + 1) for t in tokens)]
-            line = line._replace(text=f"{text} {line.text}")
-        sentences.append(Sentence(line.text, tokens, line.translation, line.id, line.speaker))
+        if not (line.continues and parts):
+            parts.append([])
+        parts[-1].append(Sentence(line.text, tokens, line.translation, line.id, line.speaker))
         if scored_whole and (line.morphs or (line.text and file.need == "predictions")):
             yield SentenceRow(Analysis(line.text, _as_scored(line.morphs, notation.divider)))
-    yield from checked(sentences, file, flag, uncertain)
+    yield from checked(list(map(_joined, parts)), file, flag, uncertain)
+
+
+def _joined(lines: Sequence[Sentence]) -> Sentence:
+    if len(lines) == 1:
+        return lines[0]
+    starts = itertools.accumulate((len(line.text) + 1 for line in lines), initial=0)
+    placed = zip(starts, lines, strict=False)
+    tokens = [token._replace(start=token.start + start) for start, line in placed for token in line.tokens]
+    return lines[-1]._replace(text=" ".join(line.text for line in lines), tokens=tokens)
+
+
+def _with_guesses(tokens: Sequence[Token], line: str) -> tuple[list[Token], int]:
+    """With the number of analyses left out, since a stray mark may have been meant for any of them."""
+    if (marks := guesses.marks_on(line, [token.word for token in tokens])) is None:
+        locked = [Token(token.word, start=token.start, locked=True) for token in tokens]
+        return locked, sum(bool(token.analysis) for token in tokens)
+    return [guesses.marked(t, mark) if mark else t for t, mark in zip(tokens, marks, strict=True)], 0
 
 
 def _as_scored(cell: str, divider: str) -> tuple[str, ...]:
@@ -114,6 +154,9 @@ def checked(sentences: Sequence[Sentence], file: File, flag: str, uncertain: int
 
 
 def _unmarked(token: Token) -> Token:
+    if token.guess:
+        guess = _unmarked(Token(token.word, token.guess)).analysis
+        return _unmarked(token._replace(guess=None))._replace(guess=guess)
     if (
         token.analysis
         and token.analysis.morphs == (token.word,)
@@ -136,33 +179,67 @@ def _spelling(token: str) -> str:
     return "" if len(token) < 5 and is_empty(token.strip("-="), "a") else letters_of(token)
 
 
-def _tokens(line: Line, how: _Tiers) -> tuple[list[Token], dict[str, int]]:
-    if line.paired and _has_slipped(line.paired):
-        line = line._replace(morphs=" ".join(each[1] for each in line.paired))
-    elif line.paired:
-        found = [how.token(*each) for each in line.paired if how.letters(each[0])]
-        return placed(line.text, [t for t in found if t.word]), {"numbers": sum(not t.word for t in found)}
-    written, cells = line.text.split(), line.morphs.split()
+def shares(line: Line, how: Tiers, written: Sequence[str], cells: Sequence[str]) -> Shares:
+    """`written` and `cells` are the items of the line's text and of its morphs."""
     words = [index for index, word in enumerate(written) if how.letters(word)]
     kept = [i for i, cell in enumerate(cells) if how.letters(cell) or _is_mark(cell, how.marks, written)]
     pieces = [cells[index] for index in kept]
     spans = _aligned(line, [how.letters(written[i]) for i in words], pieces, how, words, kept)
+    return Shares(words, kept, spans)
+
+
+def _tokens(line: Line, how: Tiers) -> tuple[list[Token], dict[str, int]]:
+    if line.paired and _has_slipped(line.paired):
+        tokens, left_out = _tokens(
+            line._replace(morphs=" ".join(each[1] for each in line.paired), paired=()), how
+        )
+        return [token._replace(locked=True) for token in tokens], left_out
+    if line.paired:
+        found = [how.token(*each) for each in line.paired if how.letters(each[0])]
+        return placed(line.text, [t for t in found if t.word]), {"numbers": sum(not t.word for t in found)}
+    written, cells = line.text.split(), line.morphs.split()
+    words, kept, spans = shares(line, how, written, cells)
+    pieces = [cells[index] for index in kept]
     glosses, tags = (
         _under(line.morphs, tier, len(cells), kept) if tier else () for tier in (line.gloss, line.tag)
     )
+    is_unread = bool(line.gloss) and not any(glosses)
+    by_word = glosses_by_word(line) if is_unread else ()
     tokens, start, used, join = [], 0, 0, " ".join
     for index, span in zip(words, spans, strict=True):
         start = line.text.index(written[index], start)
         first, end = (span.start, span.stop) if span else (0, 0)
-        word, analysis, _, offset, gloss, tag, *_ = how.token(
-            written[index], join(pieces[first:end]), join(glosses[first:end]), join(tags[first:end])
+        word, analysis, _, offset, gloss, tag, _, _, locked = how.token(
+            written[index],
+            join(pieces[first:end]),
+            by_word[index] if by_word else join(glosses[first:end]),
+            join(tags[first:end]),
         )
         if word:
-            tokens.append(Token(word, analysis, 1, start + offset, gloss, tag))
+            tokens.append(Token(word, analysis, 1, start + offset, gloss, tag, None, "", locked))
         start, used = start + len(written[index]), used + end - first
     unsure = spans.count(None)
     strays = 0 if unsure else len(pieces) - used
+    if (is_unread and not by_word) or (range(0) in spans and _labels_bare_word(line, words, spans)):
+        tokens = [token._replace(locked=True) for token in tokens]
+    elif unsure or strays:  # a word without morphs may be the owner of those that are left over
+        tokens = [token if token.analysis else token._replace(locked=True) for token in tokens]
     return tokens, {_UNCERTAIN: unsure, "morphs under no word": strays, "numbers": len(words) - len(tokens)}
+
+
+def _labels_bare_word(line: Line, words: Sequence[int], spans: Sequence[range | None]) -> bool:
+    """Whether a gloss or tag stands under a word without morphs, where a guess would push it aside."""
+    if not line.morphs.strip():
+        return bool(line.tag)
+    bare = {index for index, span in zip(words, spans, strict=True) if span == range(0)}
+    bare -= set(aligning.columns(line.text, line.morphs))
+    return any(not bare.isdisjoint(aligning.columns(line.text, tier)) for tier in (line.gloss, line.tag))
+
+
+def glosses_by_word(line: Line) -> Sequence[str]:
+    """The glosses, if there is one for each item of the text. So it is in SIGMORPHON 2023."""
+    glosses = line.gloss.split()
+    return glosses if len(glosses) == len(line.text.split()) else ()
 
 
 def _has_slipped(paired: Sequence[Sequence[str]]) -> bool:
@@ -180,7 +257,7 @@ def _aligned(
     line: Line,
     words: Sequence[str],
     pieces: Sequence[str],
-    how: _Tiers,
+    how: Tiers,
     places: Sequence[int],
     kept: Sequence[int],
 ) -> Sequence[range | None]:
@@ -222,6 +299,12 @@ def _under(morphs: str, tier: str, size: int, kept: Sequence[int]) -> Sequence[s
         labels = [""] * size
         for index, label in zip(columns, found, strict=False):
             labels[index] = f"{labels[index]}_{label}".lstrip("_")
+        if columns:  # a gap keeps its place, so that the word's other morphs keep their labels
+            cells = morphs.split()
+            labels = [
+                own or guesses.NO_LABEL * (cell not in _MARKS)
+                for own, cell in zip(labels, cells, strict=True)
+            ]
     return [labels[index] for index in kept]
 
 
@@ -255,11 +338,14 @@ def _token(
     )
     analysis = notation.analyse(word, morphs.strip(":") if ":" not in word else morphs)
     if not analysis.morphs or any(morph.startswith(_FAILED) for morph in analysis.morphs):
-        return Token(word, start=written.index(word))
+        failed = all(part.startswith(_FAILED) for part in cell.split()) and not gloss.strip(_BLANK)
+        return Token(word, start=written.index(word), locked=not failed)
     if gloss or tag or numbers:
         glosses, tags, homographs = (of_morphs(each, morphs, analysis) for each in (gloss, tag, numbers))
         analysis = analysis._replace(glosses=glosses, tags=tags, homographs=homographs)
-    return Token(word, analysis, 1, written.index(word), gloss, tag)
+    gloss, tag = gloss if gloss.strip(_BLANK) else "", tag if tag.strip(_BLANK) else ""
+    locked = bool(gloss) and not analysis.glosses
+    return Token(word, analysis, 1, written.index(word), gloss, tag, None, "", locked)
 
 
 def of_morphs(labels: str, cell: str, analysis: Analysis) -> tuple[str, ...]:
@@ -271,7 +357,10 @@ def of_morphs(labels: str, cell: str, analysis: Analysis) -> tuple[str, ...]:
         if len(found) == len(morphs) > len(analysis.morphs):
             found = [each for each, m in zip(found, morphs, strict=True) if not is_empty(m, analysis.word)]
         if len(found) == len(analysis.morphs):
-            return tuple(each.strip("_") for each in found)
+            found = [each.strip("_") for each in found] if "_" in labels else found
+            if guesses.NO_LABEL in labels:
+                found = ["" if each == guesses.NO_LABEL else each for each in found]
+            return tuple(found) if any(found) else ()
     return ()
 
 

@@ -92,6 +92,7 @@ def _read_as(layout: Layout, rows: Rows, sample: Sequence[Row], file: File, gaps
         entries = wordlist.counted(counted, [] if at is None else column(sample, at))
         return Reading("table", entries, layout.describe(analysed=False), lack)
     format = next((name for name, notation in NAMED.items() if notation is guess.notation), "table")
+    gaps = gaps or "gloss" in layout.others  # as in any glossed text, a word may be unanalysed
     entries = _sentences(rows, layout, file) if layout.sentences else _words(rows, layout, file, gaps)
     entries = best_only(entries) if "confidence" in layout.others else entries
     entries = _repeats_as_alternatives(entries) if format == "chipmunk" else entries
@@ -146,7 +147,7 @@ def _words(rows: Rows, layout: Layout, file: File, gaps: bool) -> Iterator[Entry
         if cell in PLACEHOLDERS and cell not in word:
             analysis = Analysis(word, ())
         if word and analysis.morphs:
-            yield _labelled(analysis, row, layout) if labelled else analysis
+            yield _labelled(analysis, row, layout, file.name) if labelled else analysis
             stretch.append(analysis)
         elif word and not gaps and file.wants_analyses:
             remedy = 'expected word<TAB>morphemes. For a plain word list, use "morph induce"'
@@ -176,8 +177,8 @@ def _check(stretch: Sequence[Analysis], guess: Guess, file: File, line: int) -> 
         )
 
 
-def _labelled(analysis: Analysis, row: Row, layout: Layout) -> Token:
-    span, cells = layout.guess.analysis, {kind: row[index] for kind, index in layout.others.items()}
+def _labelled(analysis: Analysis, row: Row, layout: Layout, name: str) -> Token:
+    span, cells = layout.guess.analysis, {k: unguarded(row[i], name) for k, i in layout.others.items()}
     roles = [role for role, i in zip(layout.roles, span, strict=False) for _ in column([row], i)[0].split()]
     if len(roles) == len(analysis.morphs):
         analysis = analysis._replace(roles=tuple(roles), marks=())
