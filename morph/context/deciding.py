@@ -77,8 +77,8 @@ class Choices(NamedTuple):
 
 
 def _rows(word: Word, lexicon: Lexicon) -> list[tuple[int, ...]]:
-    seen, first = sum(lexicon.by_word.get(word.plain, {}).values()), dict[tuple[str, ...], tuple[int, int]]()
-    rows = []
+    seen, first = lexicon.tokens[word.plain], dict[tuple[str, ...], tuple[int, int]]()
+    rows: list[tuple[int, ...]] = []
     for place, c in enumerate(word.candidates):
         if c.morphs not in first:
             first[c.morphs] = place, min(lexicon.morphs.get(morph, 0) for morph in c.morphs)

@@ -44,7 +44,9 @@ def learn(
     types = Counter(morph for _, morphs in {a[:2] for a in whole.analyses} for morph in set(morphs))
     ends = np.cumsum([len(sentence.tokens) for sentence in sentences])
     numbers = ((ends - 1) * _STRETCHES // ends[-1]).tolist()
-    templates = features.TEMPLATES | ({} if ends[-1] > len(sentences) else {"neighbours": []})
+    templates = dict(features.TEMPLATES)
+    if ends[-1] == len(sentences):  # a list of words
+        templates["neighbours"] = []
     stretches = []
     for number in sorted(set(numbers)):
         own = [s for s, n in zip(sentences, numbers, strict=True) if n == number]
@@ -62,7 +64,7 @@ def learn(
     part, tried = np.arange(len(stretches)) % _PARTS, list[trials.Trials]()
     for number in range(min(_PARTS, len(stretches))):
         weights = fit(scores.Weights.prior(len(keys)), part != number, _PASSES)
-        for index in np.flatnonzero(part == number):
+        for index in np.flatnonzero(part == number).tolist():
             tried.append(stretches[index].tried(scores.of_lesson(weights, lessons[index])))
         if sum(len(each["morphs"].right) for each in tried) >= _ENOUGH:
             break
@@ -70,7 +72,9 @@ def learn(
     kept = np.abs(indicators[:-1]) > _NEGLIGIBLE
     weights = scores.Weights(measures, indicators[np.append(kept, True)])
     calibration, expected = trials.concluded(tried, whole)
-    return Context(data_hash, whole, templates, keys[kept], weights, calibration), expected if held_out else {}
+    return Context(
+        data_hash, whole, templates, keys[kept], weights, calibration
+    ), expected if held_out else {}
 
 
 def _keys(parts: Sequence[features.Features]) -> Int[np.ndarray, "keys"]:

@@ -30,6 +30,8 @@ class Lexicon:
         self.analyses, self.translated = analyses, translated
         self.translated_size = sum(translated.values())
         self.is_glossed = any(any(analysis.glosses) for analysis in analyses)
+        self.is_tagged = any(analysis.tags for analysis in analyses)
+        self.tokens: Counter[str] = Counter()  # of each word
         self.by_word: dict[str, dict[Analysis, int]] = defaultdict(dict)
         self.glosses: dict[str, Counter[str]] = defaultdict(Counter)  # of each morph
         self.morphs: Counter[str] = Counter()
@@ -37,6 +39,7 @@ class Lexicon:
         self.singles: Counter[str] = Counter()
         for analysis, tokens in analyses.items():
             self.by_word[analysis.word][analysis] = tokens
+            self.tokens[analysis.word] += tokens
             weight = 1 + round(math.log(tokens))  # between types and tokens, as new words are rare ones
             before = both_before = ""
             for morph, gloss in zip(analysis.morphs, glosses_of(analysis), strict=True):

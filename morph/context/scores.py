@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Bool, Float, PRNGKeyArray
+from jaxtyping import Array, ArrayLike, Bool, Float, PRNGKeyArray
 
 from morph.context.candidates import MEASURES
 from morph.context.features import Features, Indicators
@@ -49,7 +49,7 @@ def scores(
 
 
 def log_totals(
-    values: Float[Array, "choices"], among: Bool[Array, "choices"], token: Array, tokens: int
+    values: Float[Array, "choices"], among: Bool[Array, "choices"], token: ArrayLike, tokens: int
 ) -> Float[Array, "tokens"]:
     """For each token, the log of the summed exponents of its `values` that are `among` those meant."""
     values = jnp.where(among, values, -1e4)

@@ -1,4 +1,4 @@
-"""Tries a stretch of text with a lexicon that lacks it: what it teaches, and how often the choice is right."""
+"""A stretch of text, tried with a lexicon that lacks it: what it teaches, and how it goes."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -89,7 +89,7 @@ class Stretch(NamedTuple):
 
     def tried(self, values: Float[np.ndarray, "choices"]) -> Trials:
         """How each task goes if the choices have these `values`."""
-        found = {}
+        found: dict[str, Trial] = {}
         for number, task in enumerate(TASKS):
             among = self.choices.allowed & (self.has_morphs if task == "glosses" else self.proposed)
             chosen, clues = self.choices.best(values[: len(among)], among, number)
@@ -133,7 +133,7 @@ def _facts(
 
 def concluded(tried: Sequence[Trials], lexicon: Lexicon) -> tuple[dict[str, np.ndarray], dict[str, float]]:
     """Each task's calibration, and the scores to expect of the next text."""
-    trials = {
+    trials: Trials = {
         task: Trial(*map(np.concatenate, zip(*(each[task] for each in tried), strict=True))) for task in TASKS
     }
     weights = {task: _importance(trial.kind) for task, trial in trials.items()}

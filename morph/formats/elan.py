@@ -110,7 +110,7 @@ def _pairs(document: Annotations, file: File) -> list[_Pair]:
 
 
 def _are_translations(document: Annotations, pair: _Pair) -> bool:
-    """Two may be much alike. But "trans" over a tier that is called morphs, or has marks, is a transcription."""
+    """Two may be much alike. But "trans" is a transcription if it has morphs under it."""
     is_marked = pair.divides and (pair.score > 0.95 or bool(_named(document, [pair.morphs], "morphs")))
     return bool(_named(document, pair[:2], "translation")) and not is_marked
 

@@ -131,7 +131,7 @@ class Notation:
     def alternatives(self, word: str, text: str) -> list[str]:
         """Semicolons or commas stand between whole analyses, unless the parts spell the word together."""
         for mark in (";", ",", " / "):
-            if mark in text and mark not in word and mark.strip() != self.divider:
+            if mark in text and mark.strip() not in word and mark.strip() != self.divider:
                 parts, spelling = text.split(mark), letters_of(word)
                 whole = distance(spelling, letters_of(text))
                 if any(distance(spelling, letters_of(part)) <= whole for part in parts):

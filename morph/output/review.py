@@ -105,7 +105,7 @@ def rows_of_document(model: Model, document: Document) -> list[SheetRow]:
                     (shown._replace(word=token.word), token, sentence)
                 )
     _check_size(uses)
-    seen = model.context.lexicon.by_word if model.context else {}
+    seen = model.context.lexicon.tokens if model.context else Counter()
     table = []
     for plain, own in uses.items():
         readings = Counter((model.orthography.plain(" ".join(a.morphs)), a.glosses) for a, *_ in own)
@@ -123,7 +123,7 @@ def rows_of_document(model: Model, document: Document) -> list[SheetRow]:
             _glossed(best), sentence.translation[:_TRANSLATION],
         )  # fmt: skip
         # One more example teaches little of a word that has many.
-        table.append((errors / (1 + sum(seen.get(plain, {}).values())), row))
+        table.append((errors / (1 + seen[plain]), row))
     return [row for _, row in sorted(table, key=lambda each: -each[0])]
 
 

@@ -56,7 +56,7 @@ class Stylist:
         return bool(self.config.context and self.model.context and self.model.context.knows_sentences)
 
     def analyse_in(self, sentences: Sequence[Sentence]) -> list[list[Analysis]]:
-        """Like `analyse`, for all the tokens of `sentences`. The first analysis is the one that suits there."""
+        """Like `analyse`, for all the tokens of `sentences`. The first analysis suits its sentence."""
         chosen = list(itertools.chain(*self._in_context.analyse(sentences)))
         lists, most = [[best] for best in chosen], self.config.nbest or 1
         for own, others in zip(lists, self._nbest([a.word for a in chosen]), strict=True) if most > 1 else ():

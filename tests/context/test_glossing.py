@@ -118,7 +118,7 @@ def test_the_sheet_puts_the_costliest_word_first_and_its_glosses_train(story, mo
     sheet = tmp_path / "review.xlsx"
     assert morph_command("gloss", story.flag, f"--input={text}", f"--output={sheet}")[0] == 0
     book = openpyxl.load_workbook(sheet)
-    header, *rows = (
+    _, *rows = (
         {name.value: cell for name, cell in zip(book.active[1], row, strict=True)} for row in book.active
     )
     assert [row["word"].value for row in rows[:2]] == ["zovu", "wix"]
