@@ -17,9 +17,9 @@ import morph
 from experiments import paper2017
 from morph import store
 from morph.config.fields import describe
+from morph.formats import json_lines
 from morph.formats.config import ReadConfig
 from morph.formats.reading import read_analysed
-from morph.output.styles import as_json
 
 PARTS = {"data": "train", "dev": "dev", "gold": "test"}
 
@@ -41,7 +41,7 @@ def _given(flags: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
 
 
 def _copy(workdir: Path, tokens: Sequence[morph.Analysis]) -> str:
-    text = "".join(f"{as_json(token)}\n" for token in tokens)
+    text = "".join(f"{json_lines.written(token)}\n" for token in tokens)
     path = Path(f"{workdir.resolve()}.data") / f"{store.fingerprint(text)[:10]}.jsonl"
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, "utf-8")

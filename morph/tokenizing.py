@@ -17,7 +17,7 @@ import numpy as np
 import regex
 from jaxtyping import Bool, Int
 
-from morph import api
+from morph.api import segmenting
 from morph.atomic import whole_text_file
 from morph.data import files
 from morph.data.alphabet import MAX_LETTERS
@@ -169,7 +169,9 @@ def tokenizer(model: Model, vocab_size: int, words: Words | None = None) -> Toke
     counts = examples if words is None else as_corpus(words).words
     found = (span.word for word in examples + counts for span in model.orthography.words.find(word))
     plain = dict.fromkeys(model.orthography.plain(word) for word in found if len(word) <= MAX_LETTERS)
-    cutter = Cutter.imitating([on_surface(model.orthography, a).morphs for a in api.segment(model, plain)])
+    cutter = Cutter.imitating(
+        [on_surface(model.orthography, a).morphs for a in segmenting.segment(model, plain)]
+    )
     pieceless = Tokenizer((), model.orthography, cutter)
     return dataclasses.replace(pieceless, pieces=_commonest(pieceless, counts, vocab_size - FIRST_PIECE))
 

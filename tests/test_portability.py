@@ -58,7 +58,6 @@ def test_so_do_induction_and_pipes(run):
     [
         ("openpyxl", "linguist", ["segment", "--workdir=a", "--output=new.xlsx"]),
         ("openpyxl", "linguist", ["train", "--workdir=a", "--data=old.xlsx"]),
-        ("defusedxml.ElementTree", "linguist", ["train", "--workdir=a", "--data=text.flextext"]),
         ("submitit", "grid", ["grid", "--workdir=a", "--grid=grid.toml", "--executor=slurm"]),
         ("jax_plugins", "cuda", ["train", "--workdir=a", "--data=words.tsv", "--device=gpu"]),
     ],
@@ -67,7 +66,6 @@ def test_a_missing_extra_gives_its_command(run, morph_command, monkeypatch, modu
     monkeypatch.setitem(sys.modules, module, None)
     monkeypatch.setattr("jax.default_backend", lambda: "cpu")
     Path("grid.toml").write_text(GRID, "utf-8")
-    Path("text.flextext").write_text("<document></document>")
     with zipfile.ZipFile("old.xlsx", "w") as book:
         book.writestr("sheet", "")
     status, _, error = morph_command(*arguments)

@@ -32,7 +32,8 @@ TEMPLATES: dict[str, Sequence[str]] = {
         "label first-1", "label first+1", "label tag-1", "label tag+1", "label last-2", "label last+2",
         "label gap-1", "label gap+1", "label capital gap-1", "label last-1 last+1", "label near",
         "entry head-1", "entry head+1", "entry first-1", "entry first+1", "entry last-1", "entry gap-1",
-        "entry stem-1", "entry stem+1",
+        "entry stem-1", "entry stem+1", "entry heads", "entry word-1 word+1", "entry first-1 first+1",
+        "entry head-1 head+1", "label first-2", "label first+2", "label first-1 first-2",
     ],
     "translation": [
         "match uses", "match label", "label translated", "label spare", "borrowed rarity", "borrowed known",
@@ -113,6 +114,9 @@ def _options(word: Word) -> tuple[list[Option], list[list[int]]]:
     each = [
         {*zip(c.morphs, c.glosses, strict=True), (" ".join(("", *c.morphs)), "")} for c in word.candidates
     ]
+    for own, c in zip(each, word.candidates, strict=True):
+        if c.tokens:  # a reading that training showed is an option as a whole
+            own.add((" ".join(("", *c.morphs, "", *c.glosses)), ""))
     options = sorted(set.union(*each) - set.intersection(*each))
     place = {option: index for index, option in enumerate(options)}
     return options, [[place[option] for option in own if option in place] for own in each]

@@ -19,7 +19,7 @@ _STRETCHES = 8
 _PARTS = 4  # of the stretches, each of which is tried on weights that have not seen it
 _ENOUGH = 8000  # tokens tried, after which no further part is
 _MOST_TAUGHT = 80_000  # tokens; more would cost memory and teach the weights little
-_PASSES = 10
+_PASSES = 14
 _NEGLIGIBLE = 0.01  # a weight
 
 
@@ -56,10 +56,11 @@ def learn(
     keys = _keys([stretch.described for stretch in stretches])
     for index, stretch in enumerate(stretches):  # in place, as the hashes take most of the memory
         stretches[index] = stretch._replace(described=indexed(stretch.described, keys))
+    precisions = _precisions([stretch.described for stretch in stretches], len(keys))
     lessons = scores.lessons([(s.described, s.competes, s.teaches) for s in stretches])
 
     def fit(start: scores.Weights, wanted: Bool[np.ndarray, "stretches"], passes: int) -> scores.Weights:
-        return scores.fit(jax.random.key(seed), start, list(itertools.compress(lessons, wanted)), passes)
+        return scores.fit(jax.random.key(seed), start, precisions, list(itertools.compress(lessons, wanted)), passes)
 
     part, tried = np.arange(len(stretches)) % _PARTS, list[trials.Trials]()
     for number in range(min(_PARTS, len(stretches))):
@@ -83,6 +84,13 @@ def _keys(parts: Sequence[features.Features]) -> Int[np.ndarray, "keys"]:
     each = [np.unique(own, return_counts=True)[0] for own in hashes]  # sorting is faster than hashing
     keys, stretches = np.unique(np.concatenate(each), return_counts=True)
     return keys[stretches > 1]
+
+
+def _precisions(parts: Sequence[features.Features], keys: int) -> jax.Array:
+    precisions = np.zeros(keys + 1, np.float32)
+    for part, (group, precision) in itertools.product(parts, scores.PRECISIONS.items()):
+        precisions[getattr(part, group).keys] = precision
+    return jax.device_put(precisions)
 
 
 def _lexicon(sentences: Sequence[Sentence], others: Sequence[Analysis]) -> Lexicon:

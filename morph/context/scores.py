@@ -14,7 +14,7 @@ from morph.context.features import Features, Indicators
 _STEP = 0.15
 _FLOOR = 1.0  # under the summed squares of a slope
 _DRAWS = 997  # sentences so far apart share their dropout
-_PRECISION = 2.0  # of the prior on an indicator's weight
+PRECISIONS = {"word": 6.0, "neighbours": 3.0, "translation": 3.0}  # of the prior on a weight, by its group
 _MEASURE_PRECISION = 10.0
 # The share of sentences that hide each at a step, so that the model learns to do without.
 _NO_NEIGHBOURS, _NO_TRANSLATION = 0.15, 0.25
@@ -100,14 +100,14 @@ def of_lesson(weights: Weights, lesson: Lesson) -> Float[np.ndarray, "choices"]:
     return np.asarray(jax.jit(scores)(weights, lesson.features, 1.0, 1.0))
 
 
-def fit(key: PRNGKeyArray, start: Weights, lessons: Sequence[Lesson], passes: int) -> Weights:
+def fit(key: PRNGKeyArray, start: Weights, precisions: Float[Array, "keys+1"], lessons: Sequence[Lesson], passes: int) -> Weights:
     """Moves from `start` towards weights under which the right choices are the likeliest. A step a lesson."""
     weights, steps = start, passes * len(lessons)
     squares = jax.tree.map(jnp.zeros_like, start)
     for step in range(steps):
         size = _STEP * min(1, 2 * (1 - step / steps))
         weights, squares = _step(
-            key, step, weights, squares, lessons[step % len(lessons)], len(lessons), size
+            key, step, weights, squares, precisions, lessons[step % len(lessons)], len(lessons), size
         )
     return weights
 
@@ -118,6 +118,7 @@ def _step(
     step: int,
     weights: Weights,
     squares: Weights,
+    precisions: Float[Array, "keys+1"],
     lesson: Lesson,
     lessons: int,
     size: float,
@@ -130,7 +131,7 @@ def _step(
         values = scores(weights, features, draws > _NO_NEIGHBOURS, draws > _NO_TRANSLATION)
         every, wanted = (log_totals(values, among, features.token, most) for among in lesson[1:])
         teaches = jax.ops.segment_max(lesson.right, features.token, most)
-        penalty = _PRECISION * (weights.indicators**2).sum()
+        penalty = precisions @ weights.indicators**2
         penalty += _MEASURE_PRECISION * ((weights.measures - Weights.prior(0).measures) ** 2).sum()
         return jnp.where(teaches, every - wanted, 0).sum() + penalty / (2 * lessons)
 

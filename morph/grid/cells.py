@@ -42,7 +42,7 @@ class Verb(NamedTuple):
     def lists(self) -> set[str]:
         return {f.name for group in self.groups for f in dataclasses.fields(group) if "tuple" in str(f.type)}
 
-    def at(self, values: Values) -> "tuple[Verb, dict[str, str]]":
+    def for_cell(self, values: Values) -> "tuple[Verb, dict[str, str]]":
         """The verb with the flags that a cell's `values` bring, and those that it has no use for there."""
         given = {name: text(value) for name, value in values.items()}
         unused = {name: why for group in self.groups for name, why in group.unused(given).items()}
@@ -131,12 +131,12 @@ def families(cells: Sequence[Cell]) -> list[list[Cell]]:
 
 
 def _points(grid: Grid, verb: Verb) -> Iterator[tuple[Values, Values, Verb, dict[str, str]]]:
-    """Each point, all its values, and what `Verb.at` says of those."""
+    """Each point, all its values, and what `Verb.for_cell` says of those."""
     for point in grid.points():
         point = filled(point, grid.flags | point, f"{grid.source}")
         values = filled(grid.flags | point, grid.flags | point, f"{grid.source}")
         try:
-            yield point, values, *verb.at(values)
+            yield point, values, *verb.for_cell(values)
         except UserError as error:
             raise UserError(f"{grid.source}: {error}") from error
 

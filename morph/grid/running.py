@@ -102,13 +102,13 @@ def run_cell(cell: Cell, call: Call) -> Outcome:
 
 
 def _learn(cell: Cell, call: Call) -> None:
-    donor = _donor(cell)
-    versions = {code_version(), *_versions(cell.folder), *(_versions(donor) if donor else ())}
+    lender = _lender(cell)
+    versions = {code_version(), *_versions(cell.folder), *(_versions(lender) if lender else ())}
     if not store.is_finished(cell.folder / "run"):  # or it is only being evaluated anew
         _write(cell.folder / "code.txt", "\n".join(sorted(versions)))
-    _write_flags(cell, donor)
+    _write_flags(cell, lender)
     _command(cell, call, [cell.verb, f"--flagfile={cell.folder / 'flags.txt'}"])
-    if cell.network and not donor and store.can_lend(cell.folder / "run"):
+    if cell.network and not lender and store.can_lend(cell.folder / "run"):
         _write(_network_file(cell), json.dumps({"cell": cell.folder.name, "members": cell.network.members}))
 
 
@@ -149,7 +149,7 @@ def _command(cell: Cell, call: Call, arguments: list[str]) -> bytes:
         return output.read()
 
 
-def _donor(cell: Cell) -> Path | None:
+def _lender(cell: Cell) -> Path | None:
     """The folder of another cell, perhaps of an earlier grid, that has trained enough of this network."""
     if not cell.network or not (trained := _read_json(_network_file(cell))):
         return None
@@ -169,8 +169,8 @@ def _versions(folder: Path) -> list[str]:
     return (folder / "code.txt").read_text("utf-8").split() if kept else []
 
 
-def _write_flags(cell: Cell, donor: Path | None) -> None:
-    reuse = [f"--network_from={donor / 'run'}"] if donor else []
+def _write_flags(cell: Cell, lender: Path | None) -> None:
+    reuse = [f"--network_from={lender / 'run'}"] if lender else []
     _write(
         cell.folder / "flags.txt", "\n".join([*cell.arguments, *reuse, f"--workdir={cell.folder / 'run'}"])
     )

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from morph import api
+from morph.api import segmenting
 from morph.api.glossing import InContext
 from morph.config.segment import SegmentConfig
 from morph.data import leipzig
@@ -82,7 +82,7 @@ class Stylist:
         return self.config.divider.join(morphs or analysis.morphs)
 
     def _nbest(self, words: Sequence[str]) -> list[list[Analysis]]:
-        return api.nbest(self.model, words, self.config.nbest or 1, beam=self.config.beam)
+        return segmenting.nbest(self.model, words, self.config.nbest or 1, beam=self.config.beam)
 
     def _with_stems(self, words: Sequence[str]) -> list[list[Analysis]]:
         """Each word of a phrase has a stem of its own."""

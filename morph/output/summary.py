@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from morph import api
+from morph.api import segmenting
 from morph.data import leipzig
 from morph.data.analysis import ROLES, Analysis
 from morph.metrics import evaluate
@@ -77,7 +77,7 @@ def _groups(model: Model) -> list[Group]:
 
 
 def _test(model: Model, gold: Sequence[Analysis]) -> Test:
-    predicted = api.segment(model, [analysis.word for analysis in gold])
+    predicted = segmenting.segment(model, [analysis.word for analysis in gold])
     metric = _METRICS[model.config.method.verb]
     scores = evaluate(gold, predicted, metrics=("accuracy", metric))
     shown = {"accuracy": f"{scores['accuracy']:.4f}", f"{metric} F": f"{scores[metric]['f']:.4f}"}

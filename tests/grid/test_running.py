@@ -131,12 +131,12 @@ def test_the_largest_ensemble_trains_and_the_others_reuse_it(lab):
     lab.write('[grid]\nmodel = ["ced", "ced_lm"]\nensemble = [1, 3]\nseed = [0, 1]').run("--jobs=2")
     trained, reused = trained_and_reused(lab)
     assert sorted((call["seed"], call["ensemble"]) for call in trained) == [("0", "3"), ("1", "3")]
-    donors = {call["seed"]: call["workdir"] for call in trained}
-    assert [call["network_from"] == donors[call["seed"]] for call in reused] == [True] * 6
+    lenders = {call["seed"]: call["workdir"] for call in trained}
+    assert [call["network_from"] == lenders[call["seed"]] for call in reused] == [True] * 6
 
     lab.write('model = "ced"\nensemble = 2\nbeam = 4').run()
-    assert [call["network_from"] for call in lab.calls()] == [donors["0"]]
-    shutil.rmtree(donors["0"])
+    assert [call["network_from"] for call in lab.calls()] == [lenders["0"]]
+    shutil.rmtree(lenders["0"])
     lab.run("--set=beam=5")
     lab.run("--set=ensemble=4")
     assert trained_and_reused(lab)[1] == []
