@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 import jax
 import numpy as np
-from jaxtyping import Bool, Int
+from jaxtyping import Int
 
 from morph.context import features, scores, trials
 from morph.context.choosing import Context, Segmentations, indexed
@@ -19,7 +19,8 @@ _STRETCHES = 8
 _PARTS = 4  # of the stretches, each of which is tried on weights that have not seen it
 _ENOUGH = 8000  # tokens tried, after which no further part is
 _MOST_TAUGHT = 80_000  # tokens; more would cost memory and teach the weights little
-_PASSES = 14
+_PASSES = 12
+_CAUTIONS = (2.0, 0.5)  # factors on the priors' precisions, between which unseen stretches choose
 _NEGLIGIBLE = 0.01  # a weight
 
 
@@ -59,17 +60,26 @@ def learn(
     precisions = _precisions([stretch.described for stretch in stretches], len(keys))
     lessons = scores.lessons([(s.described, s.competes, s.teaches) for s in stretches])
 
-    def fit(start: scores.Weights, wanted: Bool[np.ndarray, "stretches"], passes: int) -> scores.Weights:
-        return scores.fit(jax.random.key(seed), start, precisions, list(itertools.compress(lessons, wanted)), passes)
+    part = np.arange(len(stretches)) % _PARTS
 
-    part, tried = np.arange(len(stretches)) % _PARTS, list[trials.Trials]()
-    for number in range(min(_PARTS, len(stretches))):
-        weights = fit(scores.Weights.prior(len(keys)), part != number, _PASSES)
-        for index in np.flatnonzero(part == number).tolist():
-            tried.append(stretches[index].tried(scores.of_lesson(weights, lessons[index])))
-        if sum(len(each["morphs"].right) for each in tried) >= _ENOUGH:
-            break
-    measures, indicators = jax.device_get(fit(weights, part >= 0, _PASSES // 2))
+    def fit(start: scores.Weights, caution: float, wanted: np.ndarray, passes: int) -> scores.Weights:
+        own = list(itertools.compress(lessons, wanted))
+        return scores.fit(jax.random.key(seed), start, caution * precisions, own, passes)
+
+    def cross_validated(caution: float) -> tuple[float, scores.Weights, list[trials.Trials]]:
+        tried: list[trials.Trials] = []
+        for number in range(min(_PARTS, len(stretches))):
+            weights = fit(scores.Weights.prior(len(keys)), caution, part != number, _PASSES)
+            unseen = np.flatnonzero(part == number).tolist()
+            tried += [stretches[i].tried(scores.of_lesson(weights, lessons[i])) for i in unseen]
+            if sum(len(each["morphs"].right) for each in tried) >= _ENOUGH:
+                break
+        return caution, weights, tried
+
+    caution, weights, tried = max(
+        map(cross_validated, _CAUTIONS), key=lambda run: sum(each["both"].right.sum() for each in run[2])
+    )
+    measures, indicators = jax.device_get(fit(weights, caution, part >= 0, _PASSES // 2))
     kept = np.abs(indicators[:-1]) > _NEGLIGIBLE
     weights = scores.Weights(measures, indicators[np.append(kept, True)])
     calibration, expected = trials.concluded(tried, whole)

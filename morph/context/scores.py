@@ -14,7 +14,7 @@ from morph.context.features import Features, Indicators
 _STEP = 0.15
 _FLOOR = 1.0  # under the summed squares of a slope
 _DRAWS = 997  # sentences so far apart share their dropout
-PRECISIONS = {"word": 6.0, "neighbours": 3.0, "translation": 3.0}  # of the prior on a weight, by its group
+PRECISIONS = {"word": 4.0, "neighbours": 4.0, "translation": 3.0}  # of the prior on a weight, by its group
 _MEASURE_PRECISION = 10.0
 # The share of sentences that hide each at a step, so that the model learns to do without.
 _NO_NEIGHBOURS, _NO_TRANSLATION = 0.15, 0.25
@@ -100,7 +100,13 @@ def of_lesson(weights: Weights, lesson: Lesson) -> Float[np.ndarray, "choices"]:
     return np.asarray(jax.jit(scores)(weights, lesson.features, 1.0, 1.0))
 
 
-def fit(key: PRNGKeyArray, start: Weights, precisions: Float[Array, "keys+1"], lessons: Sequence[Lesson], passes: int) -> Weights:
+def fit(
+    key: PRNGKeyArray,
+    start: Weights,
+    precisions: Float[Array, "keys+1"],
+    lessons: Sequence[Lesson],
+    passes: int,
+) -> Weights:
     """Moves from `start` towards weights under which the right choices are the likeliest. A step a lesson."""
     weights, steps = start, passes * len(lessons)
     squares = jax.tree.map(jnp.zeros_like, start)
