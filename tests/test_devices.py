@@ -1,4 +1,7 @@
+import os
 import socket
+import subprocess
+import sys
 
 import jax
 import numpy as np
@@ -35,6 +38,23 @@ def test_two_hosts_of_two_devices_train_the_model_that_one_device_does(tiny, tmp
     assert [host.returncode for host in hosts] == [0, 0], logs
     assert "4 x cpu on 2 host(s)" in logs[0]
     assert_like_one_device(tmp_path, tiny)
+
+
+def test_resident_results_feed_the_next_step_without_the_host():
+    program = """
+import jax, numpy as np
+from morph import devices
+def scaled(item, factor): return item * factor
+items, factor = devices.resident(([np.arange(n) for n in (2, 3, 2, 2)], np.int32(2)))
+with jax.transfer_guard("disallow_explicit"):
+    for _ in range(3):
+        items = devices.spread_resident(scaled, items, factor)
+print([item.tolist() for item in items], {len(item.devices()) for item in items})
+"""
+    printed = subprocess.check_output(
+        [sys.executable, "-c", program], env=os.environ | {"JAX_NUM_CPU_DEVICES": "2"}
+    )
+    assert printed.strip() == b"[[0, 8], [0, 8, 16], [0, 8], [0, 8]] {2}"
 
 
 def entry_points(tiny, kind):
