@@ -12,6 +12,7 @@ def size_class(size: int, least: int) -> int:
 
 
 def padded(values: ArrayLike, size: int, fill: float = 0, dtype: DTypeLike = np.int32) -> np.ndarray:
+    """`values` as an array of `dtype`, with rows of `fill` added until there are `size`."""
     array = np.asarray(values, dtype)
     return np.concatenate([array, np.full((size - len(array), *array.shape[1:]), fill, dtype)])
 

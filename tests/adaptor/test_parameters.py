@@ -57,7 +57,7 @@ def test_gamma_draws_have_the_gamma_distribution(shape):
 
 def test_urns_draw_tables_in_proportion_to_their_weights():
     tables, dishes = jnp.arange(600), jnp.arange(600) % 2
-    weights = jnp.where(tables % 7 == 0, 0, 0.25 + tables % 5)
+    weights = jnp.where(tables % 7 == 0, 0, 1 + 4 * (tables % 5))
 
     @jax.jit
     def draws():

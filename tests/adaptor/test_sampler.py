@@ -1,7 +1,9 @@
 import functools
+import itertools
 import math
 from collections import Counter
 
+import chex
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -12,7 +14,8 @@ from hypothesis import strategies as st
 from experiments.unsupervised.oracle import Oracle, total_variation
 from morph import adaptor
 from morph.adaptor.grammar.rule_files import SHIPPED
-from morph.adaptor.sampler import readout
+from morph.adaptor.sampler import chains, readout, seating
+from morph.adaptor.sampler.chart import GRAIN
 from morph.adaptor.sampler.loops import NOWHERE
 from morph.adaptor.sampler.problem import WordList
 
@@ -56,9 +59,11 @@ def chain(state, problem):
 
 
 @pytest.mark.parametrize(
-    ("rules", "corpus"), [(FLAT, ["ab", "aab", "abb", "bab"]), (NESTED, ["ab", "aab", "abb"])]
+    ("rules", "corpus", "noise"),
+    [(FLAT, ["ab", "aab", "abb", "bab"], 0.026), (NESTED, ["ab", "aab", "abb"], 0.02)],
 )
-def test_one_word_at_a_time_the_chain_is_exact(rules, corpus):
+def test_one_word_at_a_time_the_chain_is_exact(rules, corpus, noise):
+    """By chance alone, the distance is about .02 over the first's 54 outcomes, and .012 over the 32."""
     grammar = adaptor.parse_grammar(rules)
     words = WordList(corpus, [grammar])
     [problem] = words.problems([grammar], block=1)
@@ -75,7 +80,7 @@ def test_one_word_at_a_time_the_chain_is_exact(rules, corpus):
         ): count
         for key, count in seen.items()
     }
-    assert total_variation(drawn, Oracle.of(grammar, words, start).joint(corpus)) < 0.02
+    assert total_variation(drawn, Oracle.of(grammar, words, start).joint(corpus)) < noise
 
 
 def unseated(corpus, name):
@@ -175,8 +180,49 @@ def test_chains_map_over_seeds_and_hyperparameters_under_scan(sweep, language):
         ) == (adaptor.segmentations(alone, list(language)))
 
 
+def test_the_tile_changes_no_draw(language):
+    """A tile of 0 takes an accelerator's large steps in every loop."""
+    words, grammar = [*list(language)[::4], "unzi" * 7], adaptor.load_grammar("PrStSu+SM")
+    step, found = jax.jit(adaptor.sweep, compiler_options=UNOPTIMISED), []
+    for tile in (3, 0):
+        problem = adaptor.prepare(words, grammar, block=8, tile=tile)
+        state = adaptor.init(problem)
+        for number in range(2):
+            state, _ = step(jax.random.key(number), state, problem)
+        tags = jax.jit(readout.text_tags)(state, problem)[: problem.length.sum()]
+        assert np.array_equal(tags, readout.letter_tags(state, np.arange(len(words))))
+        found.append((state.tables, state.children))
+    chex.assert_trees_all_equal(*found)
+
+
+def test_weights_stay_exact_with_millions_of_customers():
+    """Two tables serve one dish. In float32, the grains of their discounts would be rounded away."""
+    _, problem, state = unseated(["ab", "abc"], "PrStSu+SM")
+    slots, sizes = np.array([2000, 2001]), np.array([3_000_001, 2_000_002])
+    fields = {"size": sizes, "kind": 1, "substring": 1}
+    tables = state.tables._replace(
+        **{name: getattr(state.tables, name).at[slots].set(value) for name, value in fields.items()}
+    )
+    discount = jnp.full(8, 3 / GRAIN)
+    found = jax.jit(seating.index_seating)(
+        problem, tables, state.children, discount, state.parameters.log_rule
+    )
+    [node] = np.flatnonzero(problem.automaton.joins == 1)
+    assert found.emission[1, node].item() == sizes.sum() * GRAIN - 2 * 3
+    assert found.urns.below.sum().item() == sizes[1] * GRAIN - 3
+
+
+def test_between_sweeps_only_their_info_comes_to_the_host(language, monkeypatch):
+    problem = adaptor.prepare(list(language), adaptor.load_grammar("PrStSu+SM"))
+    both, fetched, fetch = [chains.Chain(name, problem) for name in "ab"], [], jax.device_get
+    monkeypatch.setattr(jax, "device_get", lambda tree: fetched.extend(jax.tree.leaves(tree)) or fetch(tree))
+    _, samples = itertools.islice(chains.advance(both, chains.start(both), seed=0), 2)
+    assert 0 < sum(leaf.size for leaf in fetched) < 100
+    assert all(isinstance(leaf, jax.Array) for leaf in jax.tree.leaves((samples.states, samples.evidence)))
+
+
 def test_it_lowers_for_accelerators_and_stays_on_them():
-    problem = adaptor.prepare(["ab", "abc"], adaptor.load_grammar("PrStSu+SM"))
+    problem = adaptor.prepare(["ab", "abc"], adaptor.load_grammar("PrStSu+SM"), tile=0)
     step = jax.jit(lambda key, problem: adaptor.sweep(key, adaptor.init(problem), problem))
     module = jax.export.export(step, platforms=["cuda", "tpu"])(jax.random.key(0), problem).mlir_module()
     assert "callback" not in module

@@ -50,12 +50,26 @@ class Emission(NamedTuple):
 
 
 def kinds_of(grammar: Grammar) -> list[str]:
+    """The name of each kind of `grammar`: "" for the word, then its adapted nonterminals, parents first."""
     start = grammar.rules[0].parent
     used = [symbol for symbol in grammar.adaptors if symbol in {start, *grammar.descendants[start]}]
     return ["", *sorted(used, key=lambda symbol: -len(grammar.descendants[symbol]))]
 
 
+def levels_of(grammar: Grammar) -> list[int]:
+    """The level of each of `kinds_of(grammar)`: 0 for the word, and the last for those with no kind below.
+
+    No kind lies below another of its level, so their labels' automata share no node but node 0.
+    """
+    heights: dict[str, int] = {}
+    for kind in reversed(kinds_of(grammar)[1:]):
+        heights[kind] = 1 + max((heights.get(below, 0) for below in grammar.descendants[kind]), default=0)
+    top = 1 + max(heights.values(), default=0)
+    return [0, *(top - height for height in reversed(heights.values()))]
+
+
 def compile_grammar(grammar: Grammar) -> tuple[Automaton, list[Emission]]:
+    """The automaton of `grammar`, and the strings of terminals that its nodes emit."""
     kinds, of_word = kinds_of(grammar), word_edges(grammar)
     nodes = list(dict.fromkeys([None, *(edge.target for edge in of_word)]))
     stacks = [node.stack[: place + 1] for node in nodes if node for place in tables_in(node.stack)]

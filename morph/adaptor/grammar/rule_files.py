@@ -18,11 +18,12 @@ _SECTION = re.compile(r"#+\s*(\w+)\s*#+")
 
 
 def shipped_name(name: str) -> str | None:
+    """The shipped grammar's name that is `name` in any letter case, or None."""
     return next((known for known in SHIPPED if known.lower() == name.lower()), None)
 
 
 def load_grammar(name: str, readout: Sequence[str] = ()) -> Grammar:
-    """One of the shipped grammars, or a rule file. `readout` overrides the one that it declares."""
+    """The shipped grammar or the rule file called `name`. `readout` overrides the one that it declares."""
     if shipped := shipped_name(name):
         return parse_grammar(files.lines(SHIPPED[shipped]), shipped, readout)
     if not Path(name).exists():
@@ -31,7 +32,10 @@ def load_grammar(name: str, readout: Sequence[str] = ()) -> Grammar:
 
 
 def parse_grammar(lines: Iterable[str], name: str = "grammar", readout: Sequence[str] = ()) -> Grammar:
-    """Rules are `[weight [discount [concentration]]] Parent --> Child ...`; a discount of 1 is unadapted."""
+    """The grammar in `lines`, which errors call `name`. `readout` overrides the one that it declares.
+
+    Rules are `[weight [discount [concentration]]] Parent --> Child ...`; a discount of 1 is unadapted.
+    """
     rules: dict[tuple[str, tuple[str, ...]], Rule] = {}
     adaptors: dict[str, Adaptor] = {}
     declared: dict[str, tuple[str, list[str]]] = {}
@@ -111,7 +115,10 @@ def _assemble(
 
 
 def read_affixes(source: str | Path, encoding: str | None = None) -> list[tuple[str, str]]:
-    """(affix, "prefix" or "suffix") pairs, from ###PREFIXES### and ###SUFFIXES### sections or hyphens."""
+    """The (affix, "prefix" or "suffix") pairs in the file `source`, read in `encoding` if it is given.
+
+    Hyphens tell the two apart, or ###PREFIXES### and ###SUFFIXES### sections.
+    """
     affixes, section = [], None
     for number, line in enumerate(files.lines(fetch(str(source)), encoding, "affixes_encoding"), 1):
         if match := _SECTION.fullmatch(line.strip()):

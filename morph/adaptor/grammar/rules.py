@@ -41,6 +41,7 @@ class Grammar:
 
     @functools.cached_property
     def expansions(self) -> dict[str, list[Rule]]:
+        """The rules of each nonterminal."""
         by_parent: dict[str, list[Rule]] = {}
         for rule in self.rules:
             by_parent.setdefault(rule.parent, []).append(rule)
@@ -59,14 +60,17 @@ class Grammar:
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()
 
     def toll(self, rule: Rule) -> float:
+        """The nats that a use of `rule` pays for its children."""
         return sum(self.tolls.get(child, 0.0) for child in rule.children)
 
     def with_rules(self, rules: Iterable[Rule]) -> "Grammar":
+        """This grammar, with those of `rules` that it lacks."""
         known = {rule[:2] for rule in self.rules}
         added = {rule[:2]: rule for rule in rules if rule[:2] not in known}
         return dataclasses.replace(self, rules=(*self.rules, *added.values()))
 
     def with_letters(self, alphabet: Iterable[str]) -> "Grammar":
+        """This grammar, with a rule from Char, if it uses that, to each letter of `alphabet`."""
         if not any(CHAR in rule.children for rule in self.rules):
             return self
         rules = [Rule(CHAR, (letter,)) for letter in alphabet if letter not in (BEGIN, END)]

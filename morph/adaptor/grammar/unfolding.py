@@ -47,6 +47,7 @@ def is_string(grammar: Grammar, rule: Rule) -> bool:
 
 
 def word_edges(grammar: Grammar) -> list[Edge]:
+    """The edges of the automaton of a word under `grammar`. Refuses a grammar with too many nodes."""
     start = grammar.rules[0].parent
     begin, end = ([edge] * (edge not in grammar.descendants[start]) for edge in (BEGIN, END))
     return _explore(grammar, (), _symbols((*begin, start, *end))[::-1])
@@ -58,6 +59,7 @@ def label_edges(grammar: Grammar, around: Stack) -> list[Edge]:
 
 
 def tables_in(stack: Stack) -> list[int]:
+    """The places in `stack` of the tables that are open, outermost first."""
     return [place for place, item in enumerate(stack) if item.what == "table"]
 
 

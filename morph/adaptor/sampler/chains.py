@@ -2,11 +2,12 @@
 
 import zlib
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
+import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Float, UInt32
+from jaxtyping import Array, ArrayLike, Int, UInt32
 
 from morph import devices
 from morph.adaptor.grammar.automaton import Automaton
@@ -32,14 +33,26 @@ class Chain(NamedTuple):
 class Samples(NamedTuple):
     sweeps: int
     states: list[State]
-    evidence: Float[np.ndarray, "evidence positions"]  # the mean over chains and late sweeps
+    evidence: Any  # by EVIDENCE and position, the mean over chains and late sweeps
     log_probability: float  # the mean over chains, at the last sweep
+
+
+class _Own(NamedTuple):
+    """What a chain does not share with the others."""
+
+    seed: UInt32[ArrayLike, ""]
+    automaton: Automaton
+    lexicon: Lexicon
+    level: Int[ArrayLike, "kinds"]
 
 
 def sample(
     chains: Sequence[Chain], sweeps: int, seed: int, checkpointer: Checkpointer, stage: str
 ) -> Samples:
-    """Runs `chains`, which share a word list, to `sweeps` sweeps, from their last checkpoint."""
+    """Runs `chains`, which share a word list, to `sweeps` sweeps, and gives their samples as numpy arrays.
+
+    They go on from the last checkpoint of `stage`, if `checkpointer` has one. `seed` decides the draws.
+    """
     checkpoint = checkpointer.restore(stage)
     samples = _from_tree(checkpoint.step, checkpoint.tree) if checkpoint else start(chains)
     steps = advance(chains, samples, seed)
@@ -47,52 +60,59 @@ def sample(
         samples = next(steps)
         checkpointer.report(stage, samples.sweeps, sweeps, log_probability=samples.log_probability)
         checkpointer.save(stage, samples.sweeps, _to_tree(samples), last=samples.sweeps == sweeps)
-    return samples
+    return samples._replace(states=jax.device_get(samples.states), evidence=np.asarray(samples.evidence))
 
 
 def start(chains: Sequence[Chain]) -> Samples:
+    """The samples of `chains` before any sweep."""
     evidence = np.zeros((len(readout.EVIDENCE), int(np.sum(chains[0].problem.length))), np.float32)
-    return Samples(0, [jax.device_get(_init(chain.problem)) for chain in chains], evidence, 0.0)
+    return Samples(0, [_init(chain.problem) for chain in chains], evidence, 0.0)
 
 
 def advance(chains: Sequence[Chain], samples: Samples, seed: int) -> Iterator[Samples]:
-    """The samples after each further sweep, without end."""
-    shared, words = jax.device_put(chains[0].problem), np.flatnonzero(chains[0].problem.length)
+    """The samples of `chains` after each sweep beyond `samples`, without end, as `seed` decides them.
+
+    The states and the evidence stay on the devices: only each sweep's `Info` comes to the host.
+    """
+    owns = [
+        _Own(np.uint32(seed ^ zlib.crc32(name.encode())), problem.automaton, problem.lexicon, problem.level)
+        for name, problem in chains
+    ]
+    owns, shared, states, evidence = devices.resident(
+        (owns, chains[0].problem, samples.states, samples.evidence)
+    )
+    number = samples.sweeps + 1
     while True:
-        number = samples.sweeps + 1
-        items = [
-            (_key_data(seed, name, number), state, _at_sweep(problem.automaton, number), problem.lexicon)
-            for (name, problem), state in zip(chains, samples.states, strict=True)
-        ]
-        states, infos = zip(*devices.spread(_sweep, items, shared), strict=True)
+        swept = devices.spread_resident(
+            _sweep, list(zip(owns, states, strict=True)), shared, np.uint32(number)
+        )
+        infos = jax.device_get([info for _, info, _ in swept])
         if any(info.full for info in infos):
-            samples = samples._replace(states=[jax.device_get(grow(state)) for state in samples.states])
+            states = [grow(state) for state in states]
             continue
-        seen = np.zeros_like(samples.evidence)
-        for state in states:
-            seen += readout.evidence(readout.letter_tags(state, words))
-        kept = (1 - 1 / number) ** _LATENESS
-        evidence = kept * samples.evidence + (1 - kept) / len(chains) * seen
-        samples = Samples(number, list(states), evidence, float(np.mean([i.log_probability for i in infos])))
-        yield samples
-
-
-def _at_sweep(automaton: Automaton, number: int) -> Automaton:
-    """A sweep draws the rule probabilities of the next."""
-    return automaton._replace(toll=automaton.toll * np.float32(number >= _TOLL_FREE))
-
-
-def _key_data(seed: int, name: str, number: int) -> UInt32[np.ndarray, "2"]:
-    return np.array([seed ^ zlib.crc32(name.encode()), number], np.uint32)
+        states, kept = [state for state, _, _ in swept], np.float32((1 - 1 / number) ** _LATENESS)
+        evidence = _averaged(evidence, [tags for _, _, tags in swept], kept)
+        yield Samples(number, states, evidence, float(np.mean([info.log_probability for info in infos])))
+        number += 1
 
 
 _init = jax.jit(init)
 
 
-def _sweep(item: tuple[UInt32[Array, "2"], State, Automaton, Lexicon], shared: Problem) -> tuple[State, Info]:
-    key_data, state, automaton, lexicon = item
-    key = jax.random.wrap_key_data(key_data, impl="threefry2x32")
-    return sweep(key, state, shared._replace(automaton=automaton, lexicon=lexicon))
+def _sweep(item: tuple[_Own, State], shared: Problem, number: Array) -> tuple[State, Info, Array]:
+    own, state = item
+    # A sweep draws the rule probabilities of the next.
+    automaton = own.automaton._replace(toll=own.automaton.toll * (number >= _TOLL_FREE))
+    problem = shared._replace(automaton=automaton, lexicon=own.lexicon, level=own.level)
+    key = jax.random.wrap_key_data(jnp.array([own.seed, number]), impl="threefry2x32")
+    state, info = sweep(key, state, problem)
+    return state, info, readout.text_tags(state, problem)
+
+
+@jax.jit
+def _averaged(evidence: Array, tags: list[Array], kept: Array) -> Array:
+    seen = sum(readout.evidence(each[: evidence.shape[1]]).astype(jnp.float32) for each in tags)
+    return kept * evidence + (1 - kept) / len(tags) * seen
 
 
 def _to_tree(samples: Samples) -> Tree:

@@ -1,4 +1,4 @@
-"""Inside probabilities and posterior draws for a block of strings, in the automaton of one kind.
+"""Inside probabilities for a block of strings, in the automata of their kinds.
 
 An arc is a node emitting a span. A string of n letters has n²/2 spans, so its chart costs n² times the
 number of nodes, not the n³ of a general parser. Each position has its own scale, so that nothing
@@ -9,26 +9,16 @@ from typing import NamedTuple
 
 import jax.numpy as jnp
 from jax import lax
-from jaxtyping import Array, Float, Int
+from jaxtyping import Array, ArrayLike, Float, Int, Shaped
 
 from morph.adaptor.grammar.automaton import Automaton
-from morph.adaptor.sampler.loops import (
-    NOWHERE,
-    Seed,
-    choose,
-    columns,
-    dot,
-    fold,
-    greatest,
-    read_row,
-    take,
-    uniform,
-    write_row,
-)
+from morph.adaptor.sampler.loops import ceil_div, dot, greatest, in_tiles, read_row, repeat, take, write_row
 from morph.adaptor.sampler.problem import CUT, FREE, UNCUT, Annotations
 from morph.adaptor.sampler.spans import Spans
+from morph.adaptor.sampler.tiling import Tiling
 
-_TILE = 4  # span lengths that are scored at once
+_SMALL_STEPS = Tiling()
+GRAIN = 256  # a seating's weights are whole numbers of this part of a customer, so that their sums are exact
 # Together these keep the products of weights within float32.
 _FAINTEST = 1e-13  # a floor on an edge's weight, and on a node's share of its position
 _STEEPEST = 50.0  # in nats: a cap on what an arc gains by skipping the letters under it
@@ -37,20 +27,20 @@ _STEEPEST = 50.0  # in nats: a cap on what an arc gains by skipping the letters 
 class Weights(NamedTuple):
     """A path's probability is the product of its edges' and its arcs' weights."""
 
-    emission: Float[Array, "substrings nodes"]
+    emission: Shaped[Array, "substrings nodes"]  # floats, or a seating's integers: see `emitted`
     log_edge: Float[Array, "edges"]
 
 
 class Block(NamedTuple):
-    """Strings of one kind, by their places in the text. A lane of length 0 is idle."""
+    """Strings whose kinds are of one level, by their places in the text. One of length 0 is idle."""
 
-    kind: Int[Array, ""]
-    start: Int[Array, "lanes"]
-    length: Int[Array, "lanes"]
+    kind: Int[Array, "#batch"]
+    start: Int[Array, "batch"]
+    length: Int[Array, "batch"]
     spans: Spans
     annotations: Annotations | None = None
 
-    def spans_from(self, position: Array) -> tuple[Int[Array, "lanes"], Int[Array, "lanes"]]:
+    def spans_from(self, position: Array) -> tuple[Int[Array, "batch"], Int[Array, "batch"]]:
         """Where the ids of the known substrings that start at `position` begin, and how many there are."""
         first, last = (take(self.spans.first, self.start + position + step) for step in (0, 1))
         return first, jnp.minimum(last - first, self.length - position)
@@ -59,119 +49,129 @@ class Block(NamedTuple):
 class Chart(NamedTuple):
     """The probability of the letters from each position on, given the node that starts or ends there."""
 
-    starting: Float[Array, "positions lanes nodes"]  # in the scale of the next position
-    ending: Float[Array, "positions lanes nodes"]
-    log_scale: Float[Array, "positions lanes"]
+    starting: Float[Array, "positions batch nodes"]  # in the scale of the next position
+    ending: Float[Array, "positions batch nodes"]
+    log_scale: Float[Array, "positions batch"]
 
     @property
-    def total(self) -> Float[Array, "lanes"]:
+    def total(self) -> Float[Array, "batch"]:
         """The log-probability of each string."""
         return self.log_scale[0] + jnp.log(self.ending[0, :, 0])
 
-    def onward(self, position: Array) -> Float[Array, "lanes nodes"]:
-        """`starting` in its own position's scale."""
+    def onward(self, position: Array) -> Float[Array, "batch nodes"]:
+        """`starting` at `position`, in that position's own scale."""
         shrink = jnp.exp(read_row(self.log_scale, position + 1) - read_row(self.log_scale, position))
         return _floored(read_row(self.starting, position), shrink)
 
-    def gain(self, since: Float[Array, "lanes"], stop: Array) -> Float[Array, "lanes"]:
+    def gain(self, since: Float[Array, "batch"], stop: Array) -> Float[Array, "batch"]:
         """The factor that brings `ending` at `stop` into the scale whose log is `since`."""
-        return jnp.exp(jnp.minimum(read_row(self.log_scale, stop) - since, _STEEPEST))
+        return _gain(read_row(self.log_scale, stop), since)
 
 
 def substring_id(spans: Spans, start: Array, length: Array) -> Array:
+    """The id among `spans` of the `length` letters at `start` in the text, or 0 if they occur only once."""
     index = take(spans.first, start) + length - 1
     return jnp.where(index < take(spans.first, start + 1), take(spans.ids, index), 0)
 
 
-def inside(automaton: Automaton, weights: Weights, block: Block, width: int) -> Chart:
+def emitted(entries: Array, joins: Int[ArrayLike, "..."]) -> Float[Array, "..."]:
+    """The weights that `entries` of an emission matrix stand for, at nodes that join the kinds `joins`.
+
+    A seating's matrix is of integers: grains where a node joins tables, and elsewhere the bits of a float.
+    """
+    if jnp.issubdtype(entries.dtype, jnp.floating):
+        return entries
+    grains = entries.astype(jnp.float32) / GRAIN
+    return jnp.where(jnp.asarray(joins) > 0, grains, lax.bitcast_convert_type(entries, jnp.float32))
+
+
+def empty_chart(strings: int, nodes: int, width: int, tiling: Tiling) -> Chart:
+    """A chart of zeros for `inside`: of `strings` strings of up to `width` letters, and `nodes` nodes."""
+    empty = jnp.zeros((width + tiling.stride + 1, strings, nodes), jnp.float32)
+    return Chart(empty, empty, empty[..., 0])
+
+
+def inside(
+    automaton: Automaton,
+    weights: Weights,
+    block: Block,
+    width: int,
+    tiling: Tiling = _SMALL_STEPS,
+    used: Chart | None = None,
+) -> Chart:
+    """The chart of the strings of `block`, none longer than `width`, under `automaton` and its `weights`.
+
+    `tiling` changes only the speed. So does a `used` chart, which is written over in place of a new one.
+    """
     transitions = edge_weights(automaton, weights, block).sum(-1)
-    nodes, longest = transitions.shape[-1], greatest(block.length)
+    # A string keeps to the nodes of its own kind's automaton.
+    own = take(jnp.any(jnp.asarray(automaton.between) > 0, (1, 3)), block.kind)
+    nodes, count = transitions.shape[-1], ceil_div(greatest(block.length) + 1, tiling.stride) * tiling.stride
 
     def step(done: Array, chart: Chart) -> Chart:
-        position = longest - done
-        starting = _arcs_from(position, chart, automaton, weights, block)
+        position = count - 1 - done
+        starting = _arcs_from(position, chart, automaton, weights, block, width, tiling)
         mass = dot(starting, jnp.ones(nodes, jnp.float32))
         mass = jnp.where(mass > 0, mass, 1.0)
         onward = _floored(starting, 1 / mass)
         ending = dot(onward, transitions[FREE].T)
         for mark in range(1, len(transitions)):
-            marked = (_marks(block, position) == mark)[:, None]
+            marked = (marks(block, position) == mark)[:, None]
             ending = jnp.where(marked, dot(onward, transitions[mark].T), ending)
-        row = starting, ending, read_row(chart.log_scale, position + 1) + jnp.log(mass)
-        return Chart(*(write_row(rows, position, own) for rows, own in zip(chart, row, strict=True)))
+        row = starting, jnp.where(own, ending, 0.0), read_row(chart.log_scale, position + 1) + jnp.log(mass)
+        return Chart(*(write_row(rows, position, new) for rows, new in zip(chart, row, strict=True)))
 
-    empty = jnp.zeros((width + _TILE + 1, len(block.start), nodes), jnp.float32)
-    return lax.fori_loop(0, longest + 1, step, Chart(empty, empty, empty[..., 0]))
+    chart = used or empty_chart(len(block.start), nodes, width, tiling)
+    return repeat(count, tiling.stride, step, chart._replace(log_scale=jnp.zeros_like(chart.log_scale)))
 
 
-def _arcs_from(position: Array, chart: Chart, automaton: Automaton, weights: Weights, block: Block) -> Array:
-    """The sum over the arcs that start at `position`, for each lane and node."""
+def _arcs_from(
+    position: Array,
+    chart: Chart,
+    automaton: Automaton,
+    weights: Weights,
+    block: Block,
+    width: int,
+    tiling: Tiling,
+) -> Float[Array, "batch nodes"]:
+    """The sum over the arcs that start at `position`."""
     (first, reach), scale = block.spans_from(position), read_row(chart.log_scale, position + 1)
     if block.annotations is not None:
         room = take(block.annotations.room, block.start + position)
         reach = jnp.where(room > 0, jnp.minimum(reach, room), reach)
 
-    def ids_of(number: Array | int) -> list[Array]:
-        shorter = (number * _TILE + offset for offset in range(_TILE))
-        return [jnp.where(each < reach, take(block.spans.ids, first + each), 0) for each in shorter]
+    def look_up(least: Array | int) -> tuple[Int[Array, "lengths batch"], Float[Array, "lengths batch"]]:
+        shorter = least + jnp.arange(tiling.lengths)
+        ids = jnp.where(shorter[:, None] < reach, take(block.spans.ids, first + shorter[:, None]), 0)
+        return ids, _gain(take(chart.log_scale, position + 1 + shorter), scale)
 
-    def tile(number: Array, state: tuple[Array, list[Array]]) -> tuple[Array, list[Array]]:
-        """Ids are looked up a step ahead: fused with the sum, they would keep it from being vectorised."""
-        mass, ids = state
-        for offset, own in enumerate(ids):
-            stop = position + 1 + number * _TILE + offset
-            rest = read_row(chart.ending, stop) * chart.gain(scale, stop)[:, None]
-            mass += take(weights.emission, own) * rest
-        return mass, ids_of(number + 1)
+    def tile(least: Array, state: tuple[Array, Array, Array]) -> tuple[Array, Array, Array]:
+        """Look-ups run a step ahead: fused with the sum, they would keep it from being vectorised."""
+        mass, ids, gain = state
+        for offset in range(tiling.lengths):
+            rest = read_row(chart.ending, position + 1 + least + offset) * gain[offset, :, None]
+            mass += emitted(take(weights.emission, ids[offset]), automaton.joins) * rest
+        return mass, *look_up(least + tiling.lengths)
 
     finished = (position == block.length)[:, None] & (jnp.arange(chart.ending.shape[-1]) == 0)
-    start = finished.astype(jnp.float32), ids_of(0)
-    mass, _ = lax.fori_loop(0, (greatest(reach) + _TILE - 1) // _TILE, tile, start)
+    mass, _, _ = in_tiles(reach, width, tiling.lengths, tile, (finished.astype(jnp.float32), *look_up(0)))
     if block.annotations is not None:  # The cuts inside an existing table cannot be held.
         return jnp.where((room > 0)[:, None] & automaton.hides_cuts, 0.0, mass)
     return mass
 
 
-class _Walker(NamedTuple):
-    node: Int[Array, "lanes"]
-    since: Int[Array, "lanes"]  # where its arc began; NOWHERE after the finish
-    log_scale: Float[Array, "lanes"]  # of the position after that
-    left: Float[Array, "lanes"]  # the weight of the arcs still to pass before its own ends
-    path: Int[Array, "positions lanes"]
-
-
-def sample_paths(
-    seed: Seed, automaton: Automaton, weights: Weights, block: Block, chart: Chart
-) -> Int[Array, "positions lanes"]:
-    """The edge that is taken at each position, or 0 inside an arc. `seed` has an entry for each lane."""
-    edges, lanes = edge_weights(automaton, weights, block), jnp.arange(len(block.start))
-    transitions, between = edges.sum(-1), take(automaton.between, block.kind)
-
-    def step(position: Array, at: _Walker) -> _Walker:
-        ids = substring_id(block.spans, block.start + at.since, position - at.since)
-        rest = take(chart.ending, (position, lanes, at.node)) * chart.gain(at.log_scale, position)
-        left = at.left - take(weights.emission, (ids, at.node)) * rest
-        turns, here, mark = (at.since < NOWHERE) & (left < 0), fold(seed, position), _marks(block, position)
-        node = choose(fold(here, 0), columns(take(transitions, (mark, at.node)) * chart.onward(position)))
-        # Indexed by axis: XLA would fuse a flat look-up into each column, and draw `node` again for each.
-        parallel = choose(fold(here, 1), columns(edges[mark, at.node, node]))
-        edge = take(between, (at.node, node, parallel))
-        # Rounding must not carry the draw past the last possible arc.
-        draw = uniform(fold(here, 2)) * (1 - 2e-5) * take(chart.starting, (position, lanes, node))
-        turned = node, jnp.where(node > 0, position, NOWHERE), read_row(chart.log_scale, position + 1), draw
-        onward = (jnp.where(turns, *pair) for pair in zip(turned, (*at[:3], left), strict=True))
-        return _Walker._make([*onward, write_row(at.path, position, jnp.where(turns, edge, 0))])
-
-    since = jnp.where((block.length > 0) & (chart.total > -jnp.inf), 0, NOWHERE)
-    none = jnp.zeros(len(lanes), jnp.float32)
-    start = _Walker(0 * lanes, since, none, none - jnp.inf, jnp.zeros(chart.log_scale.shape, jnp.int32))
-    return lax.fori_loop(0, greatest(block.length) + 1, step, start).path
+def edges_between(automaton: Automaton, block: Block) -> Int[Array, "nodes nodes parallel"]:
+    """The edges from each node to each other, in the automata of all the kinds in `block`."""
+    between = jnp.asarray(automaton.between)
+    present = (jnp.arange(len(between))[:, None] == block.kind).any(1)
+    return jnp.where(present[:, None, None, None], between, 0).max(0)
 
 
 def edge_weights(
     automaton: Automaton, weights: Weights, block: Block
 ) -> Float[Array, "marks nodes nodes parallel"]:
-    between = take(automaton.between, block.kind)
+    """The weight of each of `edges_between`, under each mark that an annotation can put at a position."""
+    between = edges_between(automaton, block)
     allowed = (between > 0)[None]
     if block.annotations is not None:
         cuts = take(automaton.cuts, between)
@@ -179,12 +179,17 @@ def edge_weights(
     return jnp.where(allowed, jnp.maximum(jnp.exp(take(weights.log_edge, between)), _FAINTEST), 0.0)
 
 
-def _marks(block: Block, position: Array) -> Array:
+def marks(block: Block, position: Array) -> Int[Array, "#batch"]:
+    """FREE, CUT or UNCUT: what the annotations say of `position` in each string of `block`."""
     if block.annotations is None:
         return jnp.zeros(1, jnp.int32)
     within = (position > 0) & (position < block.length)
     return jnp.where(within, take(block.annotations.mark, block.start + position), FREE)
 
 
-def _floored(weights: Float[Array, "lanes nodes"], factor: Float[Array, "lanes"]) -> Array:
+def _gain(log_scale: Array, since: Array) -> Array:
+    return jnp.exp(jnp.minimum(log_scale - since, _STEEPEST))
+
+
+def _floored(weights: Float[Array, "batch nodes"], factor: Float[Array, "batch"]) -> Array:
     return jnp.where(weights > 0, jnp.maximum(weights * factor[:, None], _FAINTEST), 0.0)

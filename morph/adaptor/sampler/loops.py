@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import lax
 from jaxtyping import Array, ArrayLike, Bool, Float, Int, UInt32
 
@@ -17,10 +18,10 @@ NOWHERE = 2**30  # an index past every array: writes to it are dropped
 
 @jax.custom_batching.custom_vmap
 def greatest(values: Int[Array, "..."]) -> Int[Array, ""]:
-    """The maximum, taken over any `vmap` axis too.
+    """The maximum of `values`, taken over any `vmap` axis too.
 
     A loop whose length differs along that axis would copy its whole state at each step. Every loop here
-    does nothing for a lane that has finished, so they can all run as long as the longest.
+    does nothing for an element that has finished, so they can all run as long as the longest.
     """
     return jnp.max(values)
 
@@ -30,7 +31,24 @@ def _greatest_of_batch(size: int, batched: Any, values: Array) -> tuple[Array, b
     return greatest(values), False
 
 
+def repeat(
+    count: Int[ArrayLike, ""], stride: int, step: Callable[[Array, State], State], state: State
+) -> State:
+    """Folds `step` over 0, 1, ... below the greatest `count`, from `state`, and gives the last state.
+
+    Each turn of the loop takes `stride` steps, so the count is rounded up to a multiple of that.
+    """
+
+    def turn(number: Array, state: State) -> State:
+        for offset in range(stride):
+            state = step(number * stride + offset, state)
+        return state
+
+    return lax.fori_loop(0, greatest(ceil_div(count, stride)), turn, state)
+
+
 def while_any(going: Callable[[State], Array], step: Callable[[State], State], state: State) -> State:
+    """Applies `step` to `state` for as long as any element of `going(state)` is not 0, and gives the last."""
     return lax.while_loop(lambda state: greatest(going(state).astype(jnp.int32)) > 0, step, state)
 
 
@@ -43,10 +61,66 @@ def in_chunks(
         indices = number * size + jnp.arange(size)
         return step(where_or_nowhere(indices < count, indices), state)
 
-    return lax.fori_loop(0, greatest((count + size - 1) // size), chunk, state)
+    return repeat(ceil_div(count, size), 1, chunk, state)
+
+
+def in_tiles(
+    count: Int[Array, ""], most: int, size: int, step: Callable[[Array, State], State], state: State
+) -> State:
+    """Folds `step` over the multiples of `size` below the greatest `count`, from `state`.
+
+    If one tile holds the `most` that a count can be, there is no loop: `step` runs once, whatever the count.
+    """
+    if size >= most:
+        return step(jnp.int32(0), state)
+    return repeat(ceil_div(count, size), 1, lambda number, state: step(number * size, state), state)
+
+
+def drain(
+    pending: Sequence[Int[Array, "n"]],
+    room: int,
+    batch: int,
+    step: Callable[[list[Array], State], tuple[Sequence[Array], State]],
+    state: State,
+) -> State:
+    """Works through a stack of tasks, `batch` at a time, until it is empty, and gives the last `state`.
+
+    A task is an element of each array of `pending`, and is none if the first is NOWHERE. `step` takes tasks
+    and the state, and gives further tasks and the next state. At most `room` tasks may wait at once.
+    """
+
+    def push(stacks: list[Array], height: Array, tasks: Sequence[Array]) -> tuple[list[Array], Array]:
+        some = tasks[0] != NOWHERE
+        places = height + ranks(some)
+        pushed = [put(stack, places, field) for stack, field in zip(stacks, tasks, strict=True)]
+        return pushed, height + some.sum(dtype=jnp.int32)
+
+    def turn(carry: tuple[State, list[Array], Array]) -> tuple[State, list[Array], Array]:
+        state, stacks, height = carry
+        top = where_or_nowhere(jnp.arange(batch) < height, height - 1 - jnp.arange(batch))
+        further, state = step([take(stack, top, NOWHERE) for stack in stacks], state)
+        return state, *push(stacks, jnp.maximum(height - batch, 0), further)
+
+    start = state, *push([jnp.zeros(room, jnp.int32)] * len(pending), jnp.int32(0), pending)
+    return while_any(lambda carry: carry[-1], turn, start)[0]
+
+
+def ceil_div(count: Any, size: Any) -> Array:
+    """The number of parts of `size` that hold `count`, which is not negative. A `size` of 0 counts as 1."""
+    size = jnp.maximum(size, 1)
+    return lax.div(count + size - 1, size)
+
+
+def bisect(holds: Callable[[Array], Bool[Array, "n"]], most: int) -> Int[Array, "n"]:
+    """The first of 0, 1, ... `most` of which `holds` is false. It must be false of all greater numbers."""
+    count = jnp.int32(0)
+    for bit in reversed(range(most.bit_length())):
+        count += jnp.where(holds(count + (1 << bit) - 1), 1 << bit, 0)
+    return count
 
 
 def where_or_nowhere(wanted: Bool[Array, "*n"], index: Int[ArrayLike, "*n"]) -> Int[Array, "*n"]:
+    """`index` where `wanted`, and NOWHERE elsewhere."""
     return jnp.where(wanted, index, NOWHERE)
 
 
@@ -63,24 +137,48 @@ def take(array: Any, index: Any, fill: Any = None) -> Array:
 
 
 def put(array: Array, index: Any, values: Any) -> Array:
+    """`array` with `values` at `index`. Those out of bounds are dropped."""
     return array.at[index].set(values, mode="drop", wrap_negative_indices=False)
 
 
 def add(array: Array, index: Any, values: Any) -> Array:
+    """`array` with `values` added at `index`. Those out of bounds are dropped."""
     return array.at[index].add(values, mode="drop", wrap_negative_indices=False)
 
 
 def read_row(rows: Array, index: Array) -> Array:
+    """`rows[index]`, or the last row if `index` is beyond it."""
     return lax.dynamic_index_in_dim(rows, index, keepdims=False, allow_negative_indices=False)
 
 
 def write_row(rows: Array, index: Array, row: Array) -> Array:
+    """`rows` with `row` at `index`."""
     return lax.dynamic_update_index_in_dim(rows, row, index, 0, allow_negative_indices=False)
 
 
+def read_rows(rows: Array, start: Array, count: int) -> Array:
+    """`rows[start : start + count]`, which must be within bounds."""
+    return lax.dynamic_slice_in_dim(rows, start, count, allow_negative_indices=False)
+
+
+def write_rows(rows: Array, start: Array, new: Array) -> Array:
+    """`rows` with `new` in place from `start` on, which must be within bounds."""
+    return lax.dynamic_update_slice_in_dim(rows, new, start, 0, allow_negative_indices=False)
+
+
 def ranks(wanted: Bool[Array, "n"]) -> Int[Array, "n"]:
-    """0, 1, 2, ... where `wanted`, and NOWHERE elsewhere."""
-    return where_or_nowhere(wanted, jnp.cumsum(wanted, dtype=jnp.int32) - 1)
+    """0, 1, 2, ... where `wanted`, and NOWHERE elsewhere.
+
+    It counts the bits of 32-bit words, as on a CPU `cumsum` is several times slower.
+    """
+    rows, bit = (
+        jnp.pad(wanted, (0, -len(wanted) % 32)).reshape(-1, 32),
+        np.uint32(1) << np.arange(32, dtype=np.uint32),
+    )
+    words = jnp.where(rows, bit, 0).sum(1, dtype=jnp.uint32)
+    counts = lax.population_count(words)
+    before = (jnp.cumsum(counts) - counts)[:, None] + lax.population_count(words[:, None] & (bit - 1))
+    return where_or_nowhere(rows, before.astype(jnp.int32)).ravel()[: len(wanted)]
 
 
 def indices_of(wanted: Bool[Array, "n"]) -> Int[Array, "n"]:
@@ -89,7 +187,10 @@ def indices_of(wanted: Bool[Array, "n"]) -> Int[Array, "n"]:
 
 
 def fold(seed: Seed, data: Any) -> Seed:
-    """Like `jax.random.fold_in`, by MurmurHash3's finaliser: on a CPU, threefry compiles and runs slowly."""
+    """A new seed from `seed` and the integers `data`, like `jax.random.fold_in`.
+
+    It is MurmurHash3's finaliser: on a CPU, threefry compiles and runs slowly.
+    """
     bits = seed + (jnp.asarray(data).astype(jnp.uint32) + 1) * jnp.uint32(0x9E3779B9)
     bits = (bits ^ (bits >> 16)) * jnp.uint32(0x85EBCA6B)
     bits = (bits ^ (bits >> 13)) * jnp.uint32(0xC2B2AE35)
@@ -97,21 +198,22 @@ def fold(seed: Seed, data: Any) -> Seed:
 
 
 def uniform(seed: Seed) -> Float[Array, "..."]:
-    """In the open interval from 0 to 1."""
+    """A number in the open interval from 0 to 1 for each element of `seed`."""
     return ((seed >> 9).astype(jnp.float32) + 0.5) / 2**23
 
 
-def choose(seed: UInt32[Array, "lanes"], weights: Sequence[Float[Array, "lanes"]]) -> Int[Array, "lanes"]:
-    """An index into `weights`, in proportion to them."""
+def choose(seed: UInt32[Array, "batch"], weights: Sequence[Float[Array, "batch"]]) -> Int[Array, "batch"]:
+    """For each element of `seed`, an index into `weights`, drawn in proportion to them."""
     *running, total = itertools.accumulate(weights)
     target = uniform(seed) * total
     return sum(((so_far < target).astype(jnp.int32) for so_far in running), jnp.int32(0))
 
 
-def columns(rows: Float[Array, "lanes n"]) -> list[Float[Array, "lanes"]]:
-    """XLA fuses and vectorises arithmetic on these; on a CPU, a reduction over a short axis is far slower."""
+def columns(rows: Float[Array, "batch n"]) -> list[Float[Array, "batch"]]:
+    """The columns of `rows`. On a CPU, arithmetic on these is far faster than reducing a short axis."""
     return [rows[..., column] for column in range(rows.shape[-1])]
 
 
 def dot(left: ArrayLike, right: ArrayLike) -> Array:
-    return jnp.dot(left, right, precision=lax.Precision.HIGHEST)  # a GPU or TPU would round the inputs
+    """The product of `left` and `right` in full float32, where a GPU or TPU would round them."""
+    return jnp.dot(left, right, precision=lax.Precision.HIGHEST)

@@ -9,12 +9,11 @@ from jax.scipy.special import betaln, erfinv, gammaln
 from jaxtyping import Array, Float, Int
 
 from morph.adaptor.grammar.automaton import Automaton
+from morph.adaptor.sampler.chart import GRAIN
 from morph.adaptor.sampler.loops import Seed, add, fold, take, uniform, where_or_nowhere
 from morph.adaptor.sampler.seating import Tables
 
-# Discounts are multiples of this, so that float32 sums of weights are exact: in any order, and back to 0.
-_GRAIN = 256
-_DISCOUNTS = np.arange(1, _GRAIN, dtype=np.float32) / _GRAIN
+_DISCOUNTS = np.arange(1, GRAIN, dtype=np.float32) / GRAIN
 _CONCENTRATIONS = np.geomspace(1e-3, 1e6, 1024, dtype=np.float32)
 _SHAPE, _SCALE = 0.1, 10.0  # of the concentration's Gamma prior; the discount's prior is uniform
 _SMALL = 64  # larger tables enter the likelihood by Stirling's series
@@ -36,6 +35,7 @@ class Census(NamedTuple):
 
 
 def initial(automaton: Automaton) -> Parameters:
+    """The parameters that a chain of `automaton` starts with: each rule has its prior's mean."""
     log_rule = _normalised(automaton, jnp.log(automaton.pseudo_count))
     return Parameters(
         log_rule, on_grid(jnp.asarray(automaton.discount)), jnp.asarray(automaton.concentration)
@@ -43,13 +43,17 @@ def initial(automaton: Automaton) -> Parameters:
 
 
 def on_grid(discount: Array) -> Array:
-    return jnp.minimum(jnp.round(discount * _GRAIN), _GRAIN - 1) / _GRAIN
+    """Each `discount`, rounded to a whole number of grains below 1."""
+    return jnp.minimum(jnp.round(discount * GRAIN), GRAIN - 1) / GRAIN
 
 
 def log_edges(
     automaton: Automaton, parameters: Parameters, totals: Int[Array, "kinds 2"]
 ) -> Float[Array, "edges"]:
-    """Each edge's rules and new tables, and the denominator of its target's weight."""
+    """The log-weight of each edge of `automaton`, given each kind's `totals` of customers and tables.
+
+    It covers the edge's rules and new tables under `parameters`, and the denominator of its target's weight.
+    """
     customers, tables = totals.T
     adapted = jnp.arange(len(totals)) > 0
     log_old = -jnp.log(parameters.concentration + customers) * adapted
@@ -62,6 +66,7 @@ def log_edges(
 
 
 def census(tables: Tables, totals: Int[Array, "kinds 2"]) -> Census:
+    """Summarises the sizes of `tables`, given each kind's `totals` of customers and tables."""
     size, kind = tables.size, where_or_nowhere(tables.kind > 0, tables.kind)
     small = add(jnp.zeros((len(totals), _SMALL), jnp.float32), (kind, size - 1), 1.0)
     n = jnp.maximum(size, 1).astype(jnp.float32)
@@ -73,7 +78,10 @@ def census(tables: Tables, totals: Int[Array, "kinds 2"]) -> Census:
 
 
 def log_seating(census: Census, discount: Array, concentration: Array) -> Float[Array, "kinds candidates"]:
-    """The probability of each kind's partition of its customers, less a term that no parameter changes."""
+    """The log-probability of each kind's partition in `census`, less a term that no parameter changes.
+
+    `discount` and `concentration` hold the candidates, and broadcast to the result's shape.
+    """
     d, (log_n, inverse_n, _) = discount, census.large.T[..., None]
     small = census.small[:, None] * gammaln(jnp.arange(1, _SMALL + 1) - d[..., None])
     sizes = small.sum(-1) - d * log_n + d * (d + 1) / 2 * inverse_n - census.tables * gammaln(1 - d)
@@ -82,7 +90,7 @@ def log_seating(census: Census, discount: Array, concentration: Array) -> Float[
 
 
 def resample_adaptors(seed: Seed, census: Census, parameters: Parameters) -> Parameters:
-    """Gibbs steps on a grid: the discounts, then the concentrations."""
+    """`parameters` after Gibbs steps on a grid, given `census`: the discounts, then the concentrations."""
 
     def draw(seed: Seed, grid: np.ndarray, scores: Array) -> Array:
         gumbel = -jnp.log(-jnp.log(uniform(fold(seed, jnp.arange(scores.size).reshape(scores.shape)))))
@@ -96,12 +104,18 @@ def resample_adaptors(seed: Seed, census: Census, parameters: Parameters) -> Par
 
 
 def resample_rules(seed: Seed, automaton: Automaton, counts: Float[Array, "rules"]) -> Float[Array, "rules"]:
-    """A toll is a constant factor of the likelihood, so it leaves the Dirichlet posterior as it is."""
+    """The log-probability of each rule of `automaton`, drawn given the `counts` of its uses, less its toll.
+
+    A toll is a constant factor of the likelihood, so it leaves the Dirichlet posterior as it is.
+    """
     return _normalised(automaton, log_gamma_draws(seed, counts + automaton.pseudo_count)) - automaton.toll
 
 
 def log_gamma_draws(seed: Seed, shape: Float[Array, "n"]) -> Float[Array, "n"]:
-    """By Marsaglia and Tsang (2000). `jax.random.loggamma` alone takes a fifth of the sweep's compilation."""
+    """The log of a draw from the Gamma distribution of each `shape`, by Marsaglia and Tsang (2000).
+
+    `jax.random.loggamma` alone takes a fifth of the sweep's compilation.
+    """
     tries = 6  # each succeeds 19 times in 20
     first, second, boost = uniform(fold(seed, jnp.arange(3 * tries * len(shape)).reshape(3, tries, -1)))
     normal, d = np.sqrt(2) * erfinv(2 * first - 1), shape + 2 / 3
@@ -112,7 +126,7 @@ def log_gamma_draws(seed: Seed, shape: Float[Array, "n"]) -> Float[Array, "n"]:
 
 
 def log_probability(automaton: Automaton, parameters: Parameters, census: Census, counts: Array) -> Array:
-    """Of the words and their seating, given the parameters."""
+    """The log-probability, under `parameters`, of a seating with this `census` and these rule `counts`."""
     seating = log_seating(
         census, jnp.maximum(parameters.discount, 1e-6)[:, None], parameters.concentration[:, None]
     )

@@ -8,10 +8,12 @@ import jax
 import numpy as np
 from jaxtyping import ArrayLike, Int
 
-from morph.adaptor.grammar.automaton import Automaton, Emission, compile_grammar
+from morph import devices
+from morph.adaptor.grammar.automaton import Automaton, Emission, compile_grammar, levels_of
 from morph.adaptor.grammar.rules import BEGIN, END, Grammar
 from morph.adaptor.padding import padded, size_class
 from morph.adaptor.sampler.spans import Spans, Text, Trie, with_edges
+from morph.adaptor.sampler.tiling import Tiling
 from morph.data.alphabet import Alphabet, letters
 from morph.errors import UserError
 
@@ -24,6 +26,7 @@ class Sizes:
     block: int  # words or tables that are resampled at once
     width: int  # no word is longer, edges included
     substrings: int
+    tiling: Tiling
 
 
 class Lexicon(NamedTuple):
@@ -42,6 +45,7 @@ class Annotations(NamedTuple):
 class Problem(NamedTuple):
     automaton: Automaton
     lexicon: Lexicon
+    level: Int[ArrayLike, "kinds"]  # the kinds of one level are resampled together
     spans: Spans
     start: Int[ArrayLike, "words"]  # the position of each word's first edge
     length: Int[ArrayLike, "words"]  # edges included; 0 for padding
@@ -69,6 +73,7 @@ class WordList:
         return all(letter in self.alphabet.ids for letter in string)
 
     def compile(self, grammar: Grammar) -> tuple[Automaton, list[Emission]]:
+        """The automaton of `grammar` over these words' letters, and the strings that its nodes emit."""
         automaton, emissions = compile_grammar(grammar.with_letters(self.alphabet.symbols))
         emissions = [emission for emission in emissions if self._can_spell(emission.letters)]
         if not emissions:
@@ -80,22 +85,27 @@ class WordList:
         grammars: Sequence[Grammar],
         block: int | None = None,
         annotations: Mapping[str, Sequence[str]] | None = None,
+        tile: int | None = None,
     ) -> list[Problem]:
+        """A problem for each of `grammars`, in which `annotations` holds some of the words to their morphs.
+
+        `block` and `tile` are as in `prepare`.
+        """
         # Each size is counted in units of the one before, so that few lists differ in any of them.
         words = size_class(len(self.words), 1024)
         positions = size_class(len(self.text.letters) + 1, 16 * words)
-        sizes = Sizes(
-            block or default_block(len(self.words)),
-            size_class(int(self.text.length.max()), 36),
-            size_class(len(self._trie.keys) + 1, 4 * words),
-        )
+        block, width = block or default_block(len(self.words)), size_class(int(self.text.length.max()), 36)
+        tiling = Tiling.of(devices.tile() if tile is None else tile, block, width)
+        sizes = Sizes(block, width, size_class(len(self._trie.keys) + 1, 4 * words), tiling)
         spans = self._spans.padded(positions, size_class(np.size(self._spans.ids), 6 * positions))
         start, length = padded(self.text.start, words), padded(self.text.length, words)
         held = self._annotate(annotations, positions) if annotations else None
-        return [
-            Problem(automaton, self._lexicon(emissions), spans, start, length, held, sizes)
-            for automaton, emissions in map(self.compile, grammars)
-        ]
+        problems = []
+        for grammar in grammars:
+            automaton, emissions = self.compile(grammar)
+            lexicon, level = self._lexicon(emissions), padded(levels_of(grammar), np.size(automaton.discount))
+            problems.append(Problem(automaton, lexicon, level, spans, start, length, held, sizes))
+        return problems
 
     def _lexicon(self, emissions: list[Emission]) -> Lexicon:
         strings, nodes, rules = zip(*emissions, strict=True)
@@ -116,10 +126,19 @@ class WordList:
 
 
 def default_block(words: int) -> int:
-    """The words of a block do not see each other, so it is a small share of them."""
+    """The block for a list of `words` words: a small share, as the words of a block do not see each other."""
+    if words >= 40_000:
+        return 4096
     return max(block for block in (1, 8, 32, 128, 512) if block == 1 or block * 32 <= words)
 
 
-def prepare(words: Sequence[str], grammar: Grammar, block: int | None = None) -> Problem:
-    """What `init` and `sweep` take. The words are distinct."""
-    return WordList(words, [grammar]).problems([grammar], block)[0]
+def prepare(
+    words: Sequence[str], grammar: Grammar, block: int | None = None, tile: int | None = None
+) -> Problem:
+    """The problem that `init` and `sweep` take, of `words`, which are distinct, under `grammar`.
+
+    `block` is the number of words that are resampled at once; it changes the result, and by default follows
+    the number of words. `tile` is the number of those that are parsed at once; it changes only the speed, and
+    by default follows the device. 0 is a whole block, in the few large steps that suit an accelerator.
+    """
+    return WordList(words, [grammar]).problems([grammar], block, tile=tile)[0]

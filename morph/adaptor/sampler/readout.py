@@ -1,16 +1,23 @@
-"""Reads morphs off a seating, on the host."""
+"""Reads morphs off a seating: of all the words on the device, or of any tables on the host."""
 
 import itertools
 from collections.abc import Sequence
+from typing import Any, TypeVar
 
 import jax
+import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Float, Int
+from jax import lax
+from jaxtyping import Array, Int
 
 from morph.adaptor.grammar.automaton import ROLES
 from morph.adaptor.sampler.gibbs import State
-from morph.adaptor.sampler.loops import NOWHERE
+from morph.adaptor.sampler.loops import NOWHERE, drain, put, take, where_or_nowhere
+from morph.adaptor.sampler.problem import Problem
+from morph.adaptor.sampler.seating import following
 from morph.data.alphabet import letters
+
+Letters = TypeVar("Letters", np.ndarray, Array)
 
 EVIDENCE = ("cut", "prefix", "stem", "suffix")  # of a letter: a morph starts with it; the role of its morph
 
@@ -24,6 +31,35 @@ def segmentations(state: State, words: Sequence[str]) -> list[tuple[str, ...]]:
         edges = [0, *(place for place, cut in enumerate(within, 1) if cut), len(spelling)]
         found.append(tuple("".join(spelling[start:stop]) for start, stop in itertools.pairwise(edges)))
     return found
+
+
+def text_tags(state: State, problem: Problem) -> Int[Array, "positions"]:
+    """`letter_tags` of all the words of `problem`, and then padding. It can be compiled."""
+    tables, children, sizes = state.tables, state.children, problem.sizes
+
+    def visit(tasks: list[Array], tags: Array) -> tuple[list[Array], Array]:
+        run, rest = following(
+            lambda child: take(children.sibling, child, NOWHERE), tasks[0], sizes.tiling.siblings
+        )
+        length, tag, table = (
+            take(field, run, 0) for field in (children.length, children.tag, children.table)
+        )
+        stop = tasks[1] + jnp.cumsum(length, 0)
+        start = where_or_nowhere(run != NOWHERE, stop - length)
+        below = take(tables.first, where_or_nowhere((run != NOWHERE) & (tag == 0), table), NOWHERE)
+        further = [jnp.append(below, rest), jnp.append(start, stop[-1])]
+        return further, put(tags, start, tag.astype(jnp.int8))
+
+    start = where_or_nowhere(jnp.asarray(problem.length) > 0, problem.start)
+    tags = put(jnp.full(jnp.size(problem.spans.first) - 1, -1, jnp.int8), start, 0)
+    room = len(start) + sizes.tiling.labels * sizes.width
+    first = where_or_nowhere(start != NOWHERE, tables.first[: len(start)])
+    tags = drain([first, start], room, sizes.tiling.labels, visit, tags)
+
+    def continue_(doublings: Array, tags: Array) -> Array:
+        return jnp.where(tags >= 0, tags, jnp.roll(tags, 1 << doublings) & ~1)
+
+    return lax.fori_loop(0, sizes.width.bit_length(), continue_, tags)
 
 
 def letter_tags(state: State, slots: Int[np.ndarray, "strings"]) -> Int[np.ndarray, "letters"]:
@@ -51,7 +87,9 @@ def _continued(tags: Int[np.ndarray, "letters"]) -> Int[np.ndarray, "letters"]:
     return filled
 
 
-def evidence(tags: Int[np.ndarray, "letters"]) -> Float[np.ndarray, "evidence letters"]:
+def evidence(tags: Letters) -> Letters:
+    """For each of EVIDENCE, a row that says of which of the letters with these `tags` it is true."""
+    arrays: Any = np if isinstance(tags, np.ndarray) else jnp
     role = tags >> 1
-    cut = (tags & 1 == 1) | (role != np.roll(role, 1))
-    return np.stack([cut, *(role == ROLES.index(name) for name in EVIDENCE[1:])])
+    cut = (tags & 1 == 1) | (role != arrays.roll(role, 1))
+    return arrays.stack([cut, *(role == ROLES.index(name) for name in EVIDENCE[1:])])

@@ -26,17 +26,20 @@ class Text(NamedTuple):
 
     @classmethod
     def of(cls, strings: Sequence[Sequence[str]], alphabet: Alphabet) -> "Text":
+        """`strings`, by their letters' ids in `alphabet`."""
         length = np.fromiter(map(len, strings), np.int32, len(strings))
         ids = map(alphabet.ids.get, itertools.chain.from_iterable(strings), itertools.repeat(UNKNOWN))
         return cls(np.fromiter(ids, np.int32), np.cumsum(length, dtype=np.int32) - length, length)
 
     @classmethod
     def joined(cls, texts: Sequence["Text"]) -> "Text":
+        """The strings of all of `texts`, in order."""
         letters = [text.letters[text.positions()] for text in texts]
         length = np.concatenate([text.length for text in texts])
         return cls(np.concatenate(letters), np.cumsum(length) - length, length)
 
     def positions(self) -> Int[np.ndarray, "letters"]:
+        """The place of each letter of each string."""
         return ranges(self.start, self.length)
 
     def tails(self) -> "Text":
@@ -52,6 +55,7 @@ class Spans(NamedTuple):
     first: Int[ArrayLike, "positions+1"]  # where each position's ids begin
 
     def padded(self, positions: int, spans: int) -> "Spans":
+        """The same, with room for `positions` positions and `spans` ids."""
         return Spans(padded(self.ids, spans), padded(self.first, positions + 1, np.asarray(self.first)[-1]))
 
 
@@ -61,7 +65,7 @@ class Trie(NamedTuple):
 
     @classmethod
     def of(cls, text: Text, radix: int, least: int = 1) -> "Trie":
-        """The prefixes that at least `least` of the strings have."""
+        """The prefixes that at least `least` strings of `text` have. Its letters are below `radix`."""
         levels = [np.zeros(0, np.int64)]
         start, length, node = text.start, text.length, np.zeros(len(text.start), np.int64)
         while len(start):
@@ -75,7 +79,7 @@ class Trie(NamedTuple):
         return cls(np.concatenate(levels), radix)
 
     def prefixes(self, text: Text) -> Spans:
-        """The ids of each string's prefixes, as far as they are known."""
+        """The ids of the prefixes of each string of `text`, as far as they are known."""
         levels: list[tuple[np.ndarray, np.ndarray]] = []
         known = np.zeros(len(text.start), np.int32)
         strings, node = np.arange(len(known), dtype=np.int32), np.zeros(len(known), np.int64)
@@ -95,10 +99,11 @@ class Trie(NamedTuple):
         return Spans(ids, first)
 
     def ids(self, text: Text) -> Int[np.ndarray, "strings"]:
-        """The id of each string, all of which are known."""
+        """The id of each string of `text`, all of which are known."""
         ids, first = map(np.asarray, self.prefixes(text))
         return ids[first[1:] - 1]
 
 
 def with_edges(spellings: Sequence[Sequence[str]]) -> list[tuple[str, ...]]:
+    """Each of `spellings`, between the letters that stand for a word's edges."""
     return [(BEGIN, *spelling, END) for spelling in spellings]

@@ -3,12 +3,20 @@
 from typing import NamedTuple
 
 import jax.numpy as jnp
-from jax import lax
 from jaxtyping import Array, Int
 
 from morph.adaptor.grammar.automaton import NO_TAG, Automaton
 from morph.adaptor.sampler.chart import Block
-from morph.adaptor.sampler.loops import NOWHERE, greatest, put, read_row, take, where_or_nowhere, write_row
+from morph.adaptor.sampler.loops import (
+    NOWHERE,
+    bisect,
+    in_tiles,
+    read_rows,
+    take,
+    where_or_nowhere,
+    write_rows,
+)
+from morph.adaptor.sampler.tiling import Tiling
 
 
 class Constituent(NamedTuple):
@@ -21,53 +29,64 @@ class Constituent(NamedTuple):
 
 
 class Trees(NamedTuple):
-    """Each position, depth and lane is a place where a constituent may start."""
+    """A tree for each string. Their constituents are numbered string by string, each before its children."""
 
-    paths: Int[Array, "positions lanes"]
-    start: Int[Array, "lanes"]
-    place: Int[Array, "constituents"]
-    length: Int[Array, "positions depths lanes"]
-    sibling: Int[Array, "positions depths lanes"]
-    total: Int[Array, ""]
-    first: Int[Array, "depths lanes"]  # the leftmost constituent so far at each depth
-    stop: Int[Array, "depths lanes"]  # where the next to its left ends
+    paths: Int[Array, "positions batch"]
+    begun: Int[Array, "positions batch depths"]  # constituents, up to this position and this depth
+    start: Int[Array, "batch"]
+    length: Int[Array, "batch"]
+    bounds: Int[Array, "batch+1"]  # where the numbers of each string begin
+
+    @property
+    def total(self) -> Int[Array, ""]:
+        """The number of constituents."""
+        return self.bounds[-1]
+
+    @property
+    def first(self) -> Int[Array, "batch"]:
+        """The first constituent of each string, or NOWHERE if it has no tree."""
+        return where_or_nowhere(self.bounds[1:] > self.bounds[:-1], self.bounds[:-1])
 
     def constituents(self, automaton: Automaton, index: Int[Array, "n"]) -> Constituent:
-        place, (depths, lanes) = take(self.place, index), self.first.shape
-        row, lane = lax.div(place, lanes), lax.rem(place, lanes)
-        position, depth = lax.div(row, depths), lax.rem(row, depths)
-        edge = take(self.paths, (position, lane))
-        opens = (index != NOWHERE) & (take(automaton.tags, (edge, depth + 1), NO_TAG) != NO_TAG)
-        length, sibling = (take(field.ravel(), place) for field in (self.length, self.sibling))
-        first = where_or_nowhere(opens, index + 1)
-        return Constituent(edge, depth, take(self.start, lane) + position, length, first, sibling)
+        """The constituents with the numbers `index`. Those at NOWHERE are meaningless, and have no child."""
+        positions, strings, depths = self.begun.shape
+        string = bisect(lambda string: take(self.bounds, string + 1) <= index, strings - 1)
+        offset, length = take(self.bounds, string), take(self.length, string)
 
+        def begun(position: Array, depth: Array | int = depths - 1) -> Array:
+            return offset + take(self.begun.ravel(), (position * strings + string) * depths + depth)
 
-def trees_of(automaton: Automaton, block: Block, paths: Int[Array, "positions lanes"]) -> Trees:
-    """Reads from right to left, so that a table's children are all known by the edge that opens it."""
-    longest, depths = greatest(block.length), jnp.shape(automaton.tags)[1]
-    depth = jnp.arange(depths)[:, None]
-    begins = jnp.asarray(automaton.tags) != NO_TAG
-    counts = begins.sum(1)
-    highest = jnp.where(begins.any(1), begins.argmax(1), depths)
+        def first_beyond(count: Array, depth: Array | int = depths - 1) -> Array:
+            return bisect(
+                lambda position: (position < length) & (begun(position, depth) <= count), positions - 1
+            )
 
-    def step(done: Array, trees: Trees) -> Trees:
-        position = longest - 1 - done
-        edge = read_row(paths, position)
-        top, made = take(highest, edge), take(counts, edge)
-        ends = trees.total + jnp.cumsum(made)
-        index = where_or_nowhere((depth >= top) & (depth < top + made), ends - made + depth - top)
-        return trees._replace(
-            place=put(trees.place, index.ravel(), position * index.size + jnp.arange(index.size)),
-            length=write_row(trees.length, position, trees.stop - position),
-            sibling=write_row(trees.sibling, position, trees.first),
-            total=ends[-1],
-            first=jnp.where(depth == top, index, where_or_nowhere(depth < top, trees.first)),
-            stop=jnp.where(depth >= top, position, trees.stop),
+        position = first_beyond(index)
+        edge, tagged = take(self.paths, (position, string)), jnp.asarray(automaton.tags) != NO_TAG
+        deeper = begun(position) - 1 - index  # constituents that the same edge starts
+        depth = take(depths - 1 - tagged[:, ::-1].argmax(1), edge) - deeper
+        stop = first_beyond(begun(position, depth), depth)
+        beside = (stop < length) & (take(tagged.argmax(1), take(self.paths, (stop, string))) == depth)
+        first = where_or_nowhere((index != NOWHERE) & (deeper > 0), index + 1)
+        start = take(self.start, string) + position
+        return Constituent(
+            edge, depth, start, stop - position, first, where_or_nowhere(beside, begun(stop - 1))
         )
 
-    stop = jnp.broadcast_to(block.length, (depths, len(block.length)))
-    empty = jnp.zeros((len(paths), *stop.shape), jnp.int32)
-    first = jnp.full_like(stop, NOWHERE)
-    start = Trees(paths, block.start, empty.ravel(), empty, empty, jnp.int32(0), first, stop)
-    return lax.fori_loop(0, longest, step, start)
+
+def trees_of(
+    automaton: Automaton, block: Block, paths: Int[Array, "positions batch"], tiling: Tiling
+) -> Trees:
+    """The trees of the strings of `block`, given the edge that each takes at each position."""
+    begins = jnp.cumsum(jnp.asarray(automaton.tags) != NO_TAG, 1, jnp.int32)
+
+    def step(start: Array, state: tuple[Array, Array]) -> tuple[Array, Array]:
+        begun, before = state
+        new = before + jnp.cumsum(take(begins, read_rows(paths, start, tiling.positions)), 0)
+        return write_rows(begun, start, new.astype(begun.dtype)), new[-1]
+
+    empty = jnp.zeros((*paths.shape, begins.shape[1]), jnp.int16)
+    begun, counts = in_tiles(
+        block.length, len(paths), tiling.positions, step, (empty, empty[0].astype(jnp.int32))
+    )
+    return Trees(paths, begun, block.start, block.length, jnp.cumsum(jnp.pad(counts[:, -1], (1, 0))))
