@@ -10,7 +10,7 @@ from jaxtyping import Array, Float, Int
 
 from morph.adaptor.grammar.automaton import Automaton
 from morph.adaptor.sampler.chart import GRAIN
-from morph.adaptor.sampler.loops import Seed, add, fold, take, uniform, where_or_nowhere
+from morph.adaptor.sampler.loops import Seed, add, dot, fold, take, uniform, where_or_nowhere
 from morph.adaptor.sampler.seating import Tables
 
 _DISCOUNTS = np.arange(1, GRAIN, dtype=np.float32) / GRAIN
@@ -55,14 +55,13 @@ def log_edges(
     It covers the edge's rules and new tables under `parameters`, and the denominator of its target's weight.
     """
     customers, tables = totals.T
-    adapted = jnp.arange(len(totals)) > 0
-    log_old = -jnp.log(parameters.concentration + customers) * adapted
-    log_new = jnp.log(parameters.concentration + parameters.discount * tables) * adapted + log_old
-    return (
-        take(parameters.log_rule, automaton.rules).sum(1)
-        + take(log_new, automaton.opens).sum(1)
-        + take(log_old, take(automaton.joins, automaton.target))
-    )
+    kinds = jnp.arange(len(totals))
+    log_old = -jnp.log(parameters.concentration + customers) * (kinds > 0)
+    log_new = jnp.log(parameters.concentration + parameters.discount * tables) * (kinds > 0) + log_old
+    # As products: XLA would fuse look-ups into their readers, and take the logarithms again for each.
+    opened = (jnp.asarray(automaton.opens)[..., None] == kinds).sum(1, jnp.float32)
+    joined = (take(automaton.joins, automaton.target)[:, None] == kinds).astype(jnp.float32)
+    return take(parameters.log_rule, automaton.rules).sum(1) + dot(opened, log_new) + dot(joined, log_old)
 
 
 def census(tables: Tables, totals: Int[Array, "kinds 2"]) -> Census:
