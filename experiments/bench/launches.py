@@ -140,17 +140,23 @@ def _numbered_loops(steps: Counter[int] | None) -> Iterator[list[str]]:
 def sweep_costs(words: list[str], grammar: str, block: int | None) -> list[Cost]:
     """The costs of a sweep of `words`. The grammars of `consensus` are stacked, as on one accelerator."""
     names = POOLED if grammar == CONSENSUS else (grammar,)
-    problems = [adaptor.prepare(words, adaptor.load_grammar(name), block, tile=0) for name in names]
-    problem, step, init = problems[0], adaptor.sweep, adaptor.init
-    if problems[1:]:
-        problem = jax.tree.map(lambda *leaves: jax.numpy.stack(leaves), *problems)
-        step, init = jax.vmap(step, (None, 0, 0)), jax.vmap(init)
-    state, compiled = init(problem), jax.jit(step)
-    for key in jax.random.split(jax.random.key(0), _SETTLING):
-        while (swept := compiled(key, state, problem))[1].full.any():
-            state = (jax.vmap(adaptor.grow) if problems[1:] else adaptor.grow)(state)
-        state = swept[0]
-    return costs(step, jax.random.key(1), state, problem)
+    problems, states, compiled = [], [], jax.jit(adaptor.sweep)
+    for rules in map(adaptor.load_grammar, names):
+        problem = adaptor.prepare(words, rules, block)  # the tile changes no draw, and this one is quicker
+        state = adaptor.init(problem)
+        for key in jax.random.split(jax.random.key(0), _SETTLING):
+            while (swept := compiled(key, state, problem))[1].full:
+                state = adaptor.grow(state)
+            state = swept[0]
+        problems.append(adaptor.prepare(words, rules, block, tile=0))
+        states.append(state)
+    if len(names) == 1:
+        return costs(adaptor.sweep, jax.random.key(1), *states, *problems)
+    while len({len(state.tables.size) for state in states}) > 1:
+        least = min(len(state.tables.size) for state in states)
+        states = [adaptor.grow(state) if len(state.tables.size) == least else state for state in states]
+    stacked = (jax.tree.map(lambda *leaves: jax.numpy.stack(leaves), *each) for each in (states, problems))
+    return costs(jax.vmap(adaptor.sweep, (None, 0, 0)), jax.random.key(1), *stacked)
 
 
 def main() -> None:

@@ -115,10 +115,7 @@ def _assemble(
 
 
 def read_affixes(source: str | Path, encoding: str | None = None) -> list[tuple[str, str]]:
-    """The (affix, "prefix" or "suffix") pairs in the file `source`, read in `encoding` if it is given.
-
-    Hyphens tell the two apart, or ###PREFIXES### and ###SUFFIXES### sections.
-    """
+    """(affix, "prefix" or "suffix") pairs, from ###PREFIXES### and ###SUFFIXES### sections or hyphens."""
     affixes, section = [], None
     for number, line in enumerate(files.lines(fetch(str(source)), encoding, "affixes_encoding"), 1):
         if match := _SECTION.fullmatch(line.strip()):
