@@ -90,6 +90,6 @@ def _continued(tags: Int[np.ndarray, "letters"]) -> Int[np.ndarray, "letters"]:
 def evidence(tags: Letters) -> Letters:
     """For each of EVIDENCE, a row that says of which of the letters with these `tags` it is true."""
     arrays: Any = np if isinstance(tags, np.ndarray) else jnp
-    role = tags >> 1
+    role: Letters = tags >> 1
     cut = (tags & 1 == 1) | (role != arrays.roll(role, 1))
     return arrays.stack([cut, *(role == ROLES.index(name) for name in EVIDENCE[1:])])
