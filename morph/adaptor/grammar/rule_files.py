@@ -17,11 +17,12 @@ _MAX_TOLL = 10  # nats; the chart has a floor on weights
 
 
 def shipped_name(name: str) -> str | None:
+    """The shipped grammar's name that is `name` in any letter case, or None."""
     return next((known for known in SHIPPED if known.lower() == name.lower()), None)
 
 
 def load_grammar(name: str, readout: Sequence[str] = ()) -> Grammar:
-    """One of the shipped grammars, or a rule file. `readout` overrides the one that it declares."""
+    """The shipped grammar or the rule file called `name`. `readout` overrides the one that it declares."""
     if shipped := shipped_name(name):
         return parse_grammar(files.lines(SHIPPED[shipped]), shipped, readout)
     if not Path(name).exists():
@@ -30,7 +31,10 @@ def load_grammar(name: str, readout: Sequence[str] = ()) -> Grammar:
 
 
 def parse_grammar(lines: Iterable[str], name: str = "grammar", readout: Sequence[str] = ()) -> Grammar:
-    """Rules are `[weight [discount [concentration]]] Parent --> Child ...`; a discount of 1 is unadapted."""
+    """The grammar in `lines`, which errors call `name`. `readout` overrides the one that it declares.
+
+    Rules are `[weight [discount [concentration]]] Parent --> Child ...`; a discount of 1 is unadapted.
+    """
     rules: dict[tuple[str, tuple[str, ...]], Rule] = {}
     adaptors: dict[str, Adaptor] = {}
     declared: dict[str, tuple[str, list[str]]] = {}
