@@ -30,6 +30,8 @@ class Hardware(Settings):
         super().__post_init__()
         if self.coordinator and not re.fullmatch(r".+:\d+", self.coordinator):
             raise UserError(f"--coordinator={self.coordinator} is not HOST:PORT, such as 10.0.0.1:8476.")
+        if not self.coordinator and ((self.hosts or 1) > 1 or self.host_index):
+            raise UserError("--hosts and --host_index need --coordinator=HOST:PORT, where the hosts meet.")
 
 
 def start_jax(hardware: Hardware, *, quiet: bool = False) -> None:

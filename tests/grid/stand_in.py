@@ -52,9 +52,19 @@ def segment(workdir, input, output, **_):
     Path(output).write_text("\n".join(lines[:right] + whole) + "\n", "utf-8")
 
 
+def gloss(input, output, context, redo, **_):
+    """Right on every word only if it has the context and the morphs."""
+    header, *lines = Path(input).read_text("utf-8").splitlines()
+    wrong = (context != "true") + 2 * (redo == "all")
+    rows = [header, *(f"{line}X" for line in lines[:wrong]), *lines[wrong:]]
+    Path(output).write_text("\n".join(rows) + "\n", "utf-8")
+
+
 verb, *arguments = sys.argv[1:]
 if verb == "evaluate":
     from morph.cli import main
 
     sys.exit(main(sys.argv[1:]))
-(segment if verb == "segment" else learn)(**dict(argument[2:].split("=", 1) for argument in arguments))
+{"segment": segment, "gloss": gloss}.get(verb, learn)(
+    **dict(argument[2:].split("=", 1) for argument in arguments)
+)

@@ -248,3 +248,21 @@ def test_a_stopped_grid_leaves_nothing_running_and_resumes(lab, stop):
 def test_cells_that_coincide_are_counted_once(lab):
     err = lab.write('[grid]\nmodel = ["tagger", "smt"]\nhidden = [8, 9]').run()[2]
     assert ("4 cell(s), 3 of them to run" in err, len(lab.calls())) == (True, 3)
+
+
+def test_context_and_given_morphs_are_axes_of_one_model(lab):
+    rows = "".join(f"{word}ed\t{word} ed\tgo PST\n" for word in lab.words)
+    Path("glossed.tsv").write_text(f"word\tmorphs\tgloss\n{rows}")
+    grid = """
+        [grid]
+        context = [true, false]
+        redo = ["glosses", "all"]
+        [evaluate]
+        gold = "glossed.tsv"
+        metrics = "gloss"
+        [report]
+        baseline = { context = false }
+    """
+    status, _, error = lab.write(grid).run()
+    assert (status, len({call["workdir"] for call in lab.calls()})) == (0, 1), error
+    assert [float(row["gloss_accuracy"]) for row in lab.rows()] == [1, 0.9, 0.95, 0.85]

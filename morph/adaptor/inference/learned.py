@@ -14,7 +14,7 @@ from morph.adaptor.sampler import readout
 from morph.adaptor.sampler.gibbs import State
 from morph.adaptor.sampler.parameters import log_edges
 from morph.adaptor.sampler.problem import WordList
-from morph.adaptor.sampler.spans import Text, Trie
+from morph.adaptor.sampler.spans import Text, SubstringTrie
 
 
 class LearnedGrammar(NamedTuple):
@@ -37,14 +37,14 @@ class _Strings(NamedTuple):
 
 def learn(
     words: WordList, grammars: Sequence[Grammar], states: Sequence[State]
-) -> tuple[Trie, list[LearnedGrammar]]:
+) -> tuple[SubstringTrie, list[LearnedGrammar]]:
     """One trie of all the strings that some chains can emit, and what each chain has learned.
 
     Chain i has sampled `words` under `grammars[i]`, and ended in `states[i]`.
     """
     compiled = [(*words.compile(grammar), state) for grammar, state in zip(grammars, states, strict=True)]
     strings = [_strings(words, *each) for each in compiled]
-    trie = Trie.of(Text.joined([each.text for each in strings]), words.alphabet.size)
+    trie = SubstringTrie.of(Text.joined([each.text for each in strings]), words.alphabet.size)
     return trie, [
         _merged(trie, each, automaton, state)
         for each, (automaton, _, state) in zip(strings, compiled, strict=True)
@@ -70,7 +70,7 @@ def _strings(words: WordList, automaton: Automaton, emissions: list[Emission], s
     )
 
 
-def _merged(trie: Trie, strings: _Strings, automaton: Automaton, state: State) -> LearnedGrammar:
+def _merged(trie: SubstringTrie, strings: _Strings, automaton: Automaton, state: State) -> LearnedGrammar:
     text, nodes = strings.text, np.size(automaton.joins)
     entry, some, which = np.unique(trie.ids(text) * nodes + strings.node, True, True)
     weight = np.bincount(which, strings.weight)

@@ -15,7 +15,7 @@ from morph.adaptor.inference.parsing import Parser
 from morph.adaptor.inference.short_words import discount_short_words
 from morph.adaptor.padding import ranges
 from morph.adaptor.sampler.readout import EVIDENCE
-from morph.adaptor.sampler.spans import Text, Trie, with_edges
+from morph.adaptor.sampler.spans import Text, SubstringTrie, with_edges
 from morph.checkpointer import Tree
 from morph.config.induce import InduceConfig
 from morph.data.alphabet import Alphabet, letters
@@ -33,7 +33,7 @@ class AdaptorSegmenter:
     evidence: Float[np.ndarray, "evidence positions"]
     threshold: float  # a cut is made where its probability is above this
     alphabet: Alphabet
-    trie: Trie
+    trie: SubstringTrie
     members: Sequence[LearnedGrammar]
     stem_weight: float = 1.0  # of a vote for a second stem, against one for an affix
     surprisal: Float[np.ndarray, "symbols"] | None = None  # with it, cuts in short words are discounted
@@ -98,7 +98,7 @@ def restore(state: Tree, config: InduceConfig) -> AdaptorSegmenter:
     check(schema.Adaptor, state, "segmenter")
     rebuilt = {
         "alphabet": Alphabet(tuple(state["alphabet"])),
-        "trie": Trie(**state["trie"]),
+        "trie": SubstringTrie(**state["trie"]),
         "members": [
             LearnedGrammar(**m | {"automaton": Automaton(**m["automaton"])}) for m in state["members"]
         ],

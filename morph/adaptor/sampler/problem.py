@@ -12,7 +12,7 @@ from morph import devices
 from morph.adaptor.grammar.automaton import Automaton, Emission, compile_grammar, levels_of
 from morph.adaptor.grammar.rules import BEGIN, END, Grammar
 from morph.adaptor.padding import padded, size_class
-from morph.adaptor.sampler.spans import Spans, Text, Trie, with_edges
+from morph.adaptor.sampler.spans import Spans, Text, SubstringTrie, with_edges
 from morph.adaptor.sampler.tiling import Tiling
 from morph.data.alphabet import Alphabet, letters
 from morph.errors import UserError
@@ -66,7 +66,7 @@ class WordList:
         strings += [rule.children for grammar in grammars for rule in grammar.rules]
         strings = [string for string in dict.fromkeys(strings) if self._can_spell(string)]
         tails = Text.of([*spellings, *strings, *strings], self.alphabet).tails()
-        self._trie = Trie.of(tails, self.alphabet.size, least=2)
+        self._trie = SubstringTrie.of(tails, self.alphabet.size, least=2)
         self._spans = self._trie.prefixes(self.text.tails())
 
     def _can_spell(self, string: Sequence[str]) -> bool:

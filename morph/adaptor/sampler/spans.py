@@ -59,12 +59,12 @@ class Spans(NamedTuple):
         return Spans(padded(self.ids, spans), padded(self.first, positions + 1, np.asarray(self.first)[-1]))
 
 
-class Trie(NamedTuple):
+class SubstringTrie(NamedTuple):
     keys: Int[np.ndarray, "substrings"]
     radix: int
 
     @classmethod
-    def of(cls, text: Text, radix: int, least: int = 1) -> "Trie":
+    def of(cls, text: Text, radix: int, least: int = 1) -> "SubstringTrie":
         """The prefixes that at least `least` strings of `text` have. Its letters are below `radix`."""
         levels = [np.zeros(0, np.int64)]
         start, length, node = text.start, text.length, np.zeros(len(text.start), np.int64)
