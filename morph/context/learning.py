@@ -51,7 +51,10 @@ def learn(
     stretches = []
     for number in sorted(set(numbers)):
         own = [s for s, n in zip(sentences, numbers, strict=True) if n == number]
-        lexicon = _lexicon([s for s, n in zip(sentences, numbers, strict=True) if n != number], others)
+        # A list of analyses may have been drawn from these very sentences.
+        words = {token.analysis.word for sentence in own for token in sentence.tokens if token.analysis}
+        rest = [s for s, n in zip(sentences, numbers, strict=True) if n != number]
+        lexicon = _lexicon(rest, [analysis for analysis in others if analysis.word not in words])
         taught = own[:: int(ends[-1] // _MOST_TAUGHT) + 1]
         stretches.append(Stretch.of(taught, lexicon, held_out, types, templates))
     keys = _keys([stretch.described for stretch in stretches])

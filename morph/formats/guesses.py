@@ -111,7 +111,7 @@ def _if_any(found: tuple[str, ...]) -> tuple[str, ...]:
 def line_of(words: Sequence[str], marks: Sequence[str]) -> str:
     """The line of `marks`, given one for each of the `words`."""
     return " ".join(
-        f"{'_'.join(word.split())}{f'#{count}' * (count > 1)}[{''.join(mark.split())}]"
+        f"{'_'.join(word.split())}{f'#{count}' * (count > 1 or '#' in word)}[{''.join(mark.split())}]"
         for word, (letters, count), mark in zip(words, _keys(words), marks, strict=True)
         if mark and letters
     )

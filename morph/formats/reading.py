@@ -242,7 +242,7 @@ def _corrected(analyses: list[Analysis], corrections: Sequence[Correction], sour
     kept, changed = [], 0
     for analysis in analyses:
         word = plain(analysis.word)
-        if word not in by_word:
+        if word not in by_word or (analysis.glosses and analysis.morphs == by_word[word][1].morphs):
             kept.append(analysis)
         elif len(readings[word]) > 1:
             wrong, right = by_word[word]

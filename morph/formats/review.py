@@ -3,11 +3,11 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from morph.data.analysis import UNKNOWN, Analysis
+from morph.data.analysis import Analysis
 from morph.data.document import Token
 from morph.data.spelling import distance, folded
 from morph.errors import UserError
-from morph.formats.entries import Correction, Entry, File, Reading
+from morph.formats.entries import Correction, Entry, File, LeftOut, Reading
 from morph.formats.notation import Notation
 from morph.formats.table.cells import Row, Rows
 from morph.formats.table.headers import heading
@@ -20,6 +20,7 @@ _TICKS = {"x", "х", "×", "✓", "✔", "✅", "☑", "√", "v", "+", "1", "ok
 _NO_TICKS = {"", "?", "-", "✗", "✘", "❌", "☐", "0", "n", "no", "nein", "non", "não", "нет", "false",
              "falsch", "faux", "falso", "ложь"}  # fmt: skip
 READ = ("word", "analysis", "ok", "correction")
+_GUESS = heading("proposed gloss")
 _AFFIX = re.compile(r"(?<!\S)[-=]\w+|\w+[-=](?!\S)|(?<= )\w{1,3}$")
 
 
@@ -49,11 +50,15 @@ def _entries(records: Sequence[tuple[int, dict[str, str]]], file: File) -> Itera
         [pair for pair in proposals[:: len(proposals) // 300 + 1] if all(pair)], file.config.divider
     )
     affixes = {affix.strip("-=") for _, cell in proposals for affix in _AFFIX.findall(cell)}
+    # A row of a glossed text speaks of its example, and so overrules no other use of its word.
+    is_of_text = any(_GUESS in row for _, row in records)
+    if not is_of_text and any(row.get("gloss") for _, row in records):
+        yield LeftOut('columns of glosses without the hidden column "proposed gloss"')
     for (line, row), (word, proposed) in zip(records, proposals, strict=True):
         place, edit = f"{file.name}:{line}", row["analysis"] * (row["analysis"].split() != proposed.split())
         ticked = not row["correction"] and _is_ticked(row["ok"], place)
-        gloss = row.get("gloss", "")
-        regloss = gloss * (gloss.split() != row.get(heading("proposed gloss"), gloss).split())
+        guess, gloss = row.get(_GUESS, ""), row.get("gloss", "") * is_of_text
+        reglossed = gloss.split() != guess.split() and gloss and not row["ok"]
         if typed := word and (row["correction"] or edit):
             # It has its own divider, and says nothing of roles unless it has marks.
             own = notation if notation.literal else find_notation([(word, typed)])
@@ -62,12 +67,12 @@ def _entries(records: Sequence[tuple[int, dict[str, str]]], file: File) -> Itera
             if has_marks or not (ticked or _is_analysis(analysis, affixes)):
                 remedy = "move a remark to another column; if it is one, type it under analysis and tick ok"
                 file.doubt(f'"{typed[:40]}" does not look like an analysis of "{word[:40]}"; {remedy}', line)
-            if analysis.morphs:
+            if analysis.morphs and not is_of_text:
                 yield Correction(notation.analyse(word, proposed), analysis)
         else:
-            analysis = notation.analyse(word, proposed * (ticked or bool(regloss)))
+            analysis = notation.analyse(word, proposed * (bool(ticked or reglossed)))
         # A gloss that was guessed for other morphs is not approved with their correction.
-        if analysis.morphs and (gloss := regloss or row.get("gloss", "") * (ticked or not typed)):
+        if analysis.morphs and gloss and (reglossed or _is_ticked(row["ok"], place)):
             analysis = analysis._replace(glosses=_glosses(gloss, len(analysis.morphs), place))
         yield (
             Token(word, analysis)
@@ -77,10 +82,11 @@ def _entries(records: Sequence[tuple[int, dict[str, str]]], file: File) -> Itera
 
 
 def _glosses(cell: str, morphs: int, place: str) -> tuple[str, ...]:
-    splits = [[cell], *(re.split(divider, cell) for divider in (r"\s+-\s+", r"\s*[-=~]+\s*", r"\s+"))]
-    if not (found := next((parts for parts in splits if len(parts) == morphs), None)):
-        raise UserError(f'{place}: "{cell[:40]}" must have {morphs} glosses, with a hyphen between them.')
-    return tuple(gloss * (gloss != UNKNOWN) for gloss in found)
+    found = re.split(r"\s+-\s+", cell)
+    found = re.split(r"\s*[-=~]+\s*", cell) if len(found) == 1 < morphs else found
+    if len(found) != morphs:
+        raise UserError(f'{place}: "{cell[:40]}" must have {morphs} gloss(es), with a hyphen between them.')
+    return tuple(gloss * bool(gloss.strip("?")) for gloss in found)
 
 
 def _is_analysis(analysis: Analysis, affixes: Collection[str]) -> bool:

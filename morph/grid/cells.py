@@ -202,6 +202,10 @@ def _evaluation(grid: Grid, values: Values, verb: Verb, evaluate: Verb) -> Evalu
     identity = key(_merged([flags, reading]))
     if "gloss" not in flags.metrics and given.keys().isdisjoint(describe(GlossConfig)):
         return Evaluation(arguments, flags.gold, reading, identity, [])
+    if given.get("redo") == "nothing":
+        raise UserError(
+            'with redo = "nothing" the gold would be scored against itself; give "all" or "glosses".'
+        )
     glossing = [f"--context={text(config.context)}", f"--redo={config.redo.replace('nothing', 'all')}"]
     arguments = [flag for flag in arguments if flag[2:].partition("=")[0] not in describe(GlossConfig)]
     return Evaluation(arguments, flags.gold, reading, key(identity, glossing), glossing)

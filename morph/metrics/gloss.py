@@ -4,7 +4,7 @@ import operator
 import re
 from collections.abc import Sequence
 
-from morph.data.analysis import Corpus
+from morph.data.analysis import UNKNOWN, Corpus
 from morph.data.document import Token
 from morph.data.words import identity
 from morph.errors import UserError
@@ -17,7 +17,7 @@ _BOUNDARY = re.compile(r"[-=~<>]")
 def gloss_tallies(gold: Corpus, predictions: Corpus) -> list[Tally]:
     """For each glossed token, `right` says if its whole gloss is, and `found` counts its right glosses.
 
-    As in the task, so has each mark of punctuation that stands alone, which is its own gloss.
+    As in the task, so has each number or mark of punctuation that stands alone, which is its own gloss.
     """
     tokens = [token for sentence in gold.texts for token in sentence.tokens if token.analysis]
     tokens = tokens if len(tokens) == len(gold) else [Token(analysis.word, analysis) for analysis in gold]
@@ -27,7 +27,7 @@ def gloss_tallies(gold: Corpus, predictions: Corpus) -> list[Tally]:
         if not any(found):
             raise UserError(f'the {name} no glosses to score; "morph gloss" writes them.')
     tallies = [
-        Tally(own == other, 1, sum(map(operator.eq, own, other)), len(own))
+        Tally(own == other and UNKNOWN not in own, 1, sum(map(operator.eq, own, other)), len(own))
         for own, other in zip(wanted, given, strict=True)
         if own
     ]

@@ -34,7 +34,7 @@ _HOW_TO = (
     "If there is a gloss, edit it where it is wrong, with a hyphen between glosses. That approves the row.",
     "Remarks go in a column of your own.",
     "Other rows serve only as a word list, and you may sort, filter or delete rows.",
-    "Save this file, and give it to morph train as one more --data. Corrections override other files.",
+    "Save this file, and give it to morph train as one more --data.",
 )
 
 
@@ -45,8 +45,8 @@ class SheetRow(NamedTuple):
     tokens: int
     example: str
     alternatives: str
-    gloss: str = ""
-    translation: str = ""
+    gloss: str | None = None  # only the sheet of a document has these columns
+    translation: str | None = None
 
 
 def write_workbook(table: Sequence[SheetRow], file: BinaryIO) -> None:
@@ -70,7 +70,7 @@ def write_workbook(table: Sequence[SheetRow], file: BinaryIO) -> None:
 
 def _fill(openpyxl: Any, book: Any, table: Sequence[SheetRow]) -> None:
     sheet = book.create_sheet("review")
-    unused = {name for name in ("gloss", "translation") if not any(getattr(row, name) for row in table)}
+    unused = {name for name in ("gloss", "translation") if all(getattr(row, name) is None for row in table)}
     names = [name for name in _WIDTHS if name.removeprefix("proposed ") not in unused]
     for letter, name in zip(string.ascii_uppercase, names, strict=False):
         sheet.column_dimensions[letter].width = _WIDTHS[name]

@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 
 import morph
+from morph.api.texts import Texts
 from morph.context.deciding import Choices
 from morph.context.lattice import TASKS
 from morph.formats import guesses
@@ -129,7 +130,7 @@ def test_the_sheet_puts_the_costliest_word_first_and_its_glosses_train(story, mo
     assert found == {"zovu": ("red fox",), "wix": ("",), rows[2]["word"].value: (rows[2]["gloss"].value,)}
     rows[0]["correction"].value, rows[0]["gloss"].value = "zov u", "fox"
     book.save(sheet)
-    with pytest.raises(morph.UserError, match="must have 2 glosses"):
+    with pytest.raises(morph.UserError, match="must have 2 gloss"):
         morph.read(sheet)
 
 
@@ -162,3 +163,35 @@ def test_choosing_for_many_tokens_agrees_with_one_at_a_time(seed):
         mass = [np.exp(values[own[morphs[own] == each]]).sum() for each in range(3)]
         assert (whole[index], morphs[bare[index]]) == (own[values[own].argmax()], np.argmax(mass))
         assert np.exp(clues[index, 1]) == pytest.approx(max(mass) / sum(mass))
+
+
+def test_a_sheet_of_a_text_overrules_no_other_text(story, saved):
+    header = "word,analysis,gloss,ok,correction,proposed,proposed gloss\n"
+    rows = "muret,mur et,wall,,muret,mur et,see - PST\nkalari,kala ri,not - sure,no,,kala ri,fish - PL\n"
+    alone, both = morph.read(story.train), morph.read([story.train, saved(header + rows, "review.csv")])
+    assert list(both)[:-1] == list(alone)
+    assert (both[-1].morphs, both[-1].glosses) == (("muret",), ("wall",))
+
+
+def test_a_list_drawn_from_the_texts_does_not_flatter_them(story):
+    corpus = morph.read(story.gold)
+    listed = morph.Corpus([*corpus, *set(corpus)], texts=corpus.texts)
+    held_out = {analysis.word: {(analysis.word,): 0.5} for analysis in corpus}
+    alone, both = (Texts.of(each, story.model.orthography).learn(held_out, 0)[1] for each in (corpus, listed))
+    assert both["new_words_tried"] == alone["new_words_tried"] > 0
+
+
+def test_a_checked_text_or_a_text_in_columns_is_refused(story, saved, morph_command):
+    checked = saved("checked", "checked.txt")
+    assert "exists" in morph_command("gloss", story.flag, f"--input={story.bare}", f"--output={checked}")[2]
+    dialogue = saved("Anna:\tkala mur ya molan\nBob:\ttomi sol ke molan\n")
+    assert "--format=text" in morph_command("gloss", story.flag, f"--input={dialogue}")[2]
+
+
+def test_a_plain_text_teaches_only_its_words_and_only_once_approved(story, saved, morph_command):
+    text = saved("Kala muret on www.a.org now.\nThen tomiri—kalari sol a#2 banku.\n")
+    out = morph_command("gloss", story.flag, f"--input={text}", "--format=text")[1]
+    assert list(morph.read(saved(out, "marked.txt"))) == []
+    approved = morph.read(saved(re.sub(r"\\guess .*\n", "", out), "approved.txt"))
+    assert {"muret", "tomiri", "kalari"} <= {analysis.word for analysis in approved}
+    assert list(approved.unanalysed) == ["www.a.org"]

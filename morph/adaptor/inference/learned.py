@@ -14,7 +14,7 @@ from morph.adaptor.sampler import readout
 from morph.adaptor.sampler.gibbs import State
 from morph.adaptor.sampler.parameters import log_edges
 from morph.adaptor.sampler.problem import WordList
-from morph.adaptor.sampler.spans import Text, SubstringTrie
+from morph.adaptor.sampler.spans import SubstringTrie, Text
 
 
 class LearnedGrammar(NamedTuple):

@@ -14,7 +14,7 @@ from morph.adaptor.inference.marginals import Marginals, marginals
 from morph.adaptor.padding import padded, ranges, size_class
 from morph.adaptor.sampler.chart import Block, Weights, inside
 from morph.adaptor.sampler.readout import EVIDENCE
-from morph.adaptor.sampler.spans import Spans, Text, SubstringTrie
+from morph.adaptor.sampler.spans import Spans, SubstringTrie, Text
 from morph.data.alphabet import MAX_LETTERS
 
 _WORDS, _POSITIONS, _SPANS = 512, 2**13, 2**14  # a batch holds at most so many of each

@@ -15,7 +15,7 @@ from morph.adaptor.inference.parsing import Parser
 from morph.adaptor.inference.short_words import discount_short_words
 from morph.adaptor.padding import ranges
 from morph.adaptor.sampler.readout import EVIDENCE
-from morph.adaptor.sampler.spans import Text, SubstringTrie, with_edges
+from morph.adaptor.sampler.spans import SubstringTrie, Text, with_edges
 from morph.checkpointer import Tree
 from morph.config.induce import InduceConfig
 from morph.data.alphabet import Alphabet, letters

@@ -12,7 +12,7 @@ from morph import devices
 from morph.adaptor.grammar.automaton import Automaton, Emission, compile_grammar, levels_of
 from morph.adaptor.grammar.rules import BEGIN, END, Grammar
 from morph.adaptor.padding import padded, size_class
-from morph.adaptor.sampler.spans import Spans, Text, SubstringTrie, with_edges
+from morph.adaptor.sampler.spans import Spans, SubstringTrie, Text, with_edges
 from morph.adaptor.sampler.tiling import Tiling
 from morph.data.alphabet import Alphabet, letters
 from morph.errors import UserError

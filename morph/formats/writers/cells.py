@@ -238,14 +238,12 @@ def with_placeholders(columns: Sequence[Column], tokens: Sequence[Token], *, pad
     is_new = bool(cells) and all(cell.origin < 0 for cell in cells)
     found = []
     for column, index in zip(columns, guesses.places([c.word for c in columns], tokens), strict=True):
-        own = list(column.cells)
+        # Whatever has letters will be read as a word, so a copy of it would pass for a person's analysis.
+        own, is_word = list(column.cells), index is not None or any(map(str.isalpha, column.word))
         if is_new and not own and not padded:
-            own = [Cell(_NO_MORPH * (index is not None) + column.word, {})]
+            own = [Cell(_NO_MORPH * is_word + column.word, {})]
         for kind in kinds:
-            own = [
-                _labelled(c, kind, c.labels.get(kind) or _placeholder(c, index is not None, padded))
-                for c in own
-            ]
+            own = [_labelled(c, kind, c.labels.get(kind) or _placeholder(c, is_word, padded)) for c in own]
         found.append(column._replace(cells=own))
     return found
 

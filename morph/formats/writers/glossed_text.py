@@ -1,8 +1,9 @@
 """A text that has no format of its own, as the glossed text of SIGMORPHON 2023."""
 
+import bisect
+import itertools
 from collections.abc import Iterator, Sequence
 
-from morph.data.analysis import Analysis
 from morph.data.document import Sentence, Token
 from morph.data.spelling import letters_of
 from morph.formats import guesses
@@ -11,13 +12,23 @@ from morph.formats.writers.cells import Column
 
 
 def written(sentences: Sequence[Sentence]) -> str:
-    return "\n".join(_record(sentence) for sentence in sentences if sentence.text.strip())
+    return "\n".join(_record(_spaced(sentence)) for sentence in sentences if sentence.text.strip())
+
+
+def _spaced(sentence: Sentence) -> Sentence:
+    """With a space in `black/white`, since here only spaces divide words."""
+    text, tokens = sentence.text, list(sentence.tokens)
+    pairs = itertools.pairwise(token.start for token in tokens if token.start >= 0)
+    cuts = [start for before, start in pairs if not any(map(str.isspace, text[before:start]))]
+    parts = (text[start:end] for start, end in itertools.pairwise([0, *cuts, len(text)]))
+    moved = [token._replace(start=token.start + bisect.bisect(cuts, token.start)) for token in tokens]
+    return sentence._replace(text=" ".join(parts), tokens=moved)
 
 
 def _record(sentence: Sentence) -> str:
     columns, tokens = [], []
     for word, own in _items(sentence):
-        token = _merged(word, own) if own else None
+        token = _named(word, own) if own else None
         analysis = guesses.shown(token) if token else None
         found = cells.cells_of(analysis._replace(tags=()), cells.JOINED) if analysis else []
         columns.append(Column(word, [cell._replace(morph="_".join(cell.morph.split())) for cell in found]))
@@ -40,15 +51,7 @@ def _items(sentence: Sentence) -> Iterator[tuple[str, list[Token]]]:
         yield word, own
 
 
-def _merged(word: str, tokens: Sequence[Token]) -> Token:
-    """One token for those that no space divides, as in `black/white`. It is a guess if any of them is."""
-    if len(tokens) == 1 and letters_of(word) == letters_of(tokens[0].word):
-        return tokens[0]
-    found = [analysis for token in tokens if (analysis := guesses.shown(token))]
-    if len(found) < len(tokens):
-        return Token(word)
-    morphs = tuple(morph for each in found for morph in each.morphs)
-    glosses = tuple(label for each in found for label in guesses.labels(each, "gloss", len(each.morphs)))
-    confidence = min((each.confidence for each in found if each.confidence is not None), default=None)
-    analysis = Analysis(word, morphs, confidence, glosses=glosses)
-    return Token(word, guess=analysis) if any(map(guesses.mark_of, tokens)) else Token(word, analysis)
+def _named(word: str, tokens: Sequence[Token]) -> Token:
+    """The token under the name by which it will be read, as `a#2` for `a`."""
+    [token] = tokens
+    return token if letters_of(word) == letters_of(token.word) else token._replace(word=word)
