@@ -91,7 +91,11 @@ class InContext:
         plain = {key: orthography.plain(key[0]) or key[0] for key in keys if key not in self._words}
         bare = {word for (_, given), word in plain.items() if not given}
         new = sorted(w for w in bare if w not in context.lexicon.by_word and w not in self._proposed)
-        self._proposed.update(zip(new, nbest(self.model, new, SEGMENTATIONS, beam=self.beam), strict=True))
+        self._proposed.update(
+            zip(
+                new, nbest(self.model, new, SEGMENTATIONS if self.glosses else 1, beam=self.beam), strict=True
+            )
+        )
         for (typed, given), word in plain.items():
             proposed = {a.morphs: a.confidence or 0 for a in self._proposed.get(word, ())}
             own = given and plain_analysis(orthography, given)

@@ -52,13 +52,18 @@ class Choices(NamedTuple):
             is_top = worth == np.maximum.reduceat(worth, starts)[self.token]
             return np.minimum.reduceat(np.where(is_top, np.arange(len(worth)), len(worth)), starts)
 
-        values = np.where(among, values.astype(float), -1e4)
-        odds = np.exp(values - np.maximum.reduceat(values, starts)[self.token])
         bare = np.broadcast_to(task == TASKS.index("morphs"), len(starts))
+        # For the morphs alone of a new word, the segmenter is as good without its sentence.
+        alone = bare & (self.seen[starts] == 0)
+        values = np.where(
+            among, np.where(alone[self.token], 100 * self.segmenter, values).astype(float), -1e4
+        )
+        odds = np.exp(values - np.maximum.reduceat(values, starts)[self.token])
         mass = np.where(bare[self.token], np.bincount(self.leader, odds, len(odds))[self.leader], odds)
         with_morphs = self.leader == self.leader[first_best(mass)][self.token]
         chosen = first_best(with_morphs * odds * _UNKNOWN_WORTH**self.unknown)
         share, seen = mass[chosen] / np.add.reduceat(odds, starts), self.seen[chosen]
+        share = np.where(alone, np.exp(self.segmenter[chosen]), share)
         # The right analysis may be none of the candidates, which is likelier for rare words and morphs.
         clues = (
             np.ones(len(chosen)),

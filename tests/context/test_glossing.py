@@ -154,7 +154,7 @@ def test_choosing_for_many_tokens_agrees_with_one_at_a_time(seed):
     morphs, values, zeros = rng.integers(0, 3, len(token)), rng.normal(size=len(token)), 0 * token
     keys = list(zip(token, morphs, strict=True))
     leader = np.array(list(map(keys.index, keys)))
-    table = Choices(token, leader, zeros == 0, zeros, zeros > 0, zeros, zeros, 1.0 * zeros)
+    table = Choices(token, leader, zeros == 0, zeros, zeros > 0, zeros + 1, zeros, 1.0 * zeros)
     (whole, _), (bare, clues) = (
         table.best(values, table.allowed, TASKS.index(t)) for t in ("both", "morphs")
     )
