@@ -176,7 +176,8 @@ def test_a_plain_text_becomes_the_tasks_format(glossed, tokens_of):
     assert written == (
         "\\t Dogs walked, too !\n\\m dog-s walk-ed too !\n\\g hound-PL go-PST as.well !\n"
         "\\guess Dogs[morphs,0.75] walked[morphs,0.75] too[morphs,0.75]\n\\l\n\n"
-        "\\t Dogs/ too\n\\m dog-s too\n\\g hound-PL as.well\n\\guess Dogs[morphs,0.75] too[morphs,0.75]\n\\l\n"
+        "\\t Dogs/ too\n\\m dog-s too\n\\g hound-PL as.well\n"
+        "\\guess Dogs[morphs,0.75] too[morphs,0.75]\n\\l\n"
     )
     assert [bool(t.guess) and not t.analysis for t in tokens_of(written)] == [True] * 5
 
