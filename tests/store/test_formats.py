@@ -60,7 +60,13 @@ def test_a_killed_induction_goes_on(old, caplog):
     morph.induce(words, morph.InduceConfig(sweeps=5), workdir=old / "killed_induced")
     assert list((old / "killed_induced").rglob("*.partial")) == []
     assert "resuming sampling from step 2" in caplog.text
-    assert_analyses(morph.load(old / "killed_induced"), old / "induced.json")
+    # That release drew otherwise from a seed. Had its trees been lost, the third sweep would be like a first.
+    records = map(json.loads, (old / "killed_induced/metrics.jsonl").read_text("utf-8").splitlines())
+    first, second, third, *_ = (record["log_probability"] for record in records)
+    assert first + 500 < second < third
+    words, morphs, _ = zip(*json.loads((old / "induced.json").read_text("utf-8")), strict=True)
+    found = morph.segment(morph.load(old / "killed_induced"), words)
+    assert sum(list(own.morphs) == other for own, other in zip(found, morphs, strict=True)) > 0.6 * len(words)
 
 
 def test_a_finished_run_is_repeated_and_lent_unchanged_and_can_be_extended(old, tiny):
