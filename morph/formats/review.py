@@ -27,7 +27,10 @@ _AFFIX = re.compile(r"(?<!\S)[-=]\w+|\w+[-=](?!\S)|(?<= )\w{1,3}$")
 def is_sheet(header: Row) -> bool:
     """Even one that has lost a column, whose guesses must not be taken for gold."""
     names = set(map(heading, header))
-    return "analysis" in names and bool({"correction", "proposed"} & names or {"ok", "confidence"} <= names)
+    has_proposals = not names.isdisjoint(("analysis", "proposed"))
+    return has_proposals and (
+        len(names & {"analysis", "correction", "proposed"}) > 1 or {"ok", "confidence"} <= names
+    )
 
 
 def read(rows: Rows, header: Row, file: File) -> Reading:
@@ -82,7 +85,7 @@ def _entries(records: Sequence[tuple[int, dict[str, str]]], file: File) -> Itera
 
 
 def _glosses(cell: str, morphs: int, place: str) -> tuple[str, ...]:
-    found = re.split(r"\s+-\s+", cell)
+    found = re.split(r"\s+[-–—]\s+", cell)  # a spreadsheet may make a dash of the hyphen
     found = re.split(r"\s*[-=~]+\s*", cell) if len(found) == 1 < morphs else found
     if len(found) != morphs:
         raise UserError(f'{place}: "{cell[:40]}" must have {morphs} gloss(es), with a hyphen between them.')

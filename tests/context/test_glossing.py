@@ -195,3 +195,11 @@ def test_a_plain_text_teaches_only_its_words_and_only_once_approved(story, saved
     approved = morph.read(saved(re.sub(r"\\guess .*\n", "", out), "approved.txt"))
     assert {"muret", "tomiri", "kalari"} <= {analysis.word for analysis in approved}
     assert list(approved.unanalysed) == ["www.a.org"]
+
+
+def test_a_sheet_as_a_spreadsheet_leaves_it(saved):
+    header = "word,analysis,gloss,ok,correction,proposed,proposed gloss"
+    sheet = f"{header}\nmuret,mur et,go – PST,,,mur et,see - PST\n"
+    assert morph.read(saved(sheet, "review.csv"))[0].glosses == ("go", "PST")
+    with pytest.raises(morph.UserError, match="without its column analysis"):
+        morph.read(saved(sheet.replace("analysis,", "").replace("muret,mur et,", "muret,"), "review.csv"))
