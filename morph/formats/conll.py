@@ -73,7 +73,7 @@ def read(file: File) -> Reading:
         "multiword tokens": any(p for s in grouped for _, p in s),
     }
     detail = " and ".join(name for name in used if used[name])
-    entries = _entries([sentence.metadata for sentence in parsed], grouped, bool(detail), file)
+    entries = _entries([sentence.metadata for sentence in parsed], grouped, bool(detail), used["MSeg"], file)
     lack = (
         ""
         if detail
@@ -99,13 +99,23 @@ def value_of(word: Word, key: str) -> str:
 
 
 def _entries(
-    comments: Sequence[dict], sentences: Sequence[list[tuple[Word, list[Word]]]], analysed: bool, file: File
+    comments: Sequence[dict],
+    sentences: Sequence[list[tuple[Word, list[Word]]]],
+    analysed: bool,
+    has_mseg: bool,
+    file: File,
 ) -> Iterator[Entry]:
     found = []
     for about, words in zip(comments, sentences, strict=True):
         text = about.get("text") or " ".join(word["form"] for word, _ in words)
         token = _token if file.need == "predictions" else _with_guess
-        tokens = [token(*each, analysed) for each in words if is_word(each[0])]
+        lines = (line for word, parts in words for line in (word, *parts))
+        own = lines if file.need == "predictions" else map(approved, lines)
+        # Where others have an MSeg, a sentence with none is yet to be analysed.
+        is_begun = not has_mseg or any(value_of(w, "MSeg") or value_of(w, "MGloss") for w in own)
+        tokens = [
+            token(*each, analysed and (is_begun or bool(each[1]))) for each in words if is_word(each[0])
+        ]
         yield LeftOut("punctuation and numbers", 0, len(words) - len(tokens))
         translation = next(filter(None, map(about.get, _TRANSLATIONS)), "")
         found.append(Sentence(text, tiers.placed(text, tokens), translation, about.get("sent_id") or ""))

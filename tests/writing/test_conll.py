@@ -1,5 +1,7 @@
 import conllu
 
+import morph
+
 
 def treebank(*words):
     lines = [f"{number}\t{form}\t_\tX\t_\t_\t0\t_\t_\t{misc}\r\n" for number, form, misc in words]
@@ -55,3 +57,12 @@ def test_glossing_again_replaces_the_guesses(glossed):
         assert glossed(glossed(content, GUESSES), {}) == content
         other = {"cats": "cat s / x y"}
         assert glossed(glossed(content, GUESSES), other) == glossed(content, other)
+
+
+def test_a_treebank_sentence_without_any_mseg_is_unanalysed(saved):
+    rows = (
+        f"1\t{word}\t_\tX\t_\t_\t0\t_\t_\t{misc}\n\n"
+        for word, misc in (("dogs", "MSeg=dog-s"), ("cats", "_"))
+    )
+    corpus = morph.read(saved("".join(rows), "a.conllu"))
+    assert ([analysis.morphs for analysis in corpus], list(corpus.unanalysed)) == ([("dog", "s")], ["cats"])
