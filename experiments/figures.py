@@ -7,9 +7,13 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from morph import cli
+from morph.data.analysis import Analysis
 
 RESULTS = Path(__file__).parent / "results"  # the figures in the docs
+_BINS = 10
 
 Row = dict[str, object]
 
@@ -40,6 +44,13 @@ def run_grid(grid: Path, workdir: Path, others: Sequence[str]) -> list[dict[str,
 
 def mean(rows: Sequence[Mapping[str, float]]) -> dict[str, float]:
     return {name: sum(row[name] for row in rows) / len(rows) for name in rows[0]}
+
+
+def calibration_error(found: Sequence[Analysis], right: np.ndarray) -> float:
+    """The expected one, over bins of equal width."""
+    sure = np.array([analysis.confidence for analysis in found], float)
+    gaps = np.bincount(np.minimum(sure * _BINS, _BINS - 1).astype(int), right - sure)
+    return float(np.abs(gaps).sum() / len(found))
 
 
 def read_csv(path: Path) -> list[dict[str, str]]:

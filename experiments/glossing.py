@@ -55,12 +55,6 @@ def guesses(model: morph.Model, document: Document, *, morphs: bool, context: bo
     return [t.guess._replace(word=t.word) for s in result.sentences for t in s.tokens if t.guess]
 
 
-def calibration_error(found: Sequence[Analysis], right: Sequence[bool]) -> float:
-    """The expected one, over ten bins of equal width."""
-    sure = np.array([analysis.confidence for analysis in found], float)
-    return float(np.abs(np.bincount(np.minimum(10 * sure, 9).astype(int), sure - right)).sum() / len(sure))
-
-
 def measured(model: morph.Model, train: Corpus, document: Document, gold: Corpus) -> figures.Row:
     from morph.api.glossing import InContext
     from morph.metrics.gloss import gloss_tallies
@@ -87,7 +81,7 @@ def measured(model: morph.Model, train: Corpus, document: Document, gold: Corpus
         "new_tokens": is_new.sum(),
         "new_words": right(found)[is_new].mean(),
         "expected_new_words": model.scores["expected_new_word_accuracy"],
-        "calibration_error": calibration_error(found, right(found).tolist()),
+        "calibration_error": figures.calibration_error(found, right(found)),
     }
     if model.has_glosses:
         for name, morphs in (("from_text", False), ("from_morphs", True)):
@@ -97,7 +91,7 @@ def measured(model: morph.Model, train: Corpus, document: Document, gold: Corpus
             glossed = [index for index, analysis in enumerate(gold) if analysis.glosses]
             some, own = ([each[index] for index in glossed] for each in (found, gold))
             hits = [bool(tally.right) for tally in gloss_tallies(Corpus(own), Corpus(some))]
-            row[f"{name}_calibration_error"] = calibration_error(some, hits)
+            row[f"{name}_calibration_error"] = figures.calibration_error(some, np.array(hits))
     return row
 
 

@@ -20,17 +20,14 @@ from experiments.unsupervised.languages import language
 from morph import Analysis
 from morph.cli.runs import Hardware, start_jax
 
-BINS = 10  # of equal width, for the calibration error
-
 
 def judged(model: morph.Model, gold: Sequence[Analysis]) -> dict[str, float]:
     found = morph.segment(model, [analysis.word for analysis in gold])
     right = np.array([a.morphs in (g.morphs, *g.alternatives) for a, g in zip(found, gold, strict=True)])
     sure = np.array([analysis.confidence for analysis in found])
-    gaps = np.bincount(np.minimum(sure * BINS, BINS - 1).astype(int), right - sure)
     return {
         "error": 1 - right.mean(),
-        "calibration_error": np.abs(gaps).sum() / len(gold),
+        "calibration_error": figures.calibration_error(found, right),
         "surest_half_error": 1 - right[np.argsort(-sure)[: len(gold) // 2]].mean(),
     }
 

@@ -1,8 +1,12 @@
 """The marks of the Leipzig Glossing Rules, `ka=b<um>i~bili-an`, and the roles that they stand for."""
 
+import re
 from collections.abc import Sequence
 
 from morph.data.analysis import Analysis
+
+BOUNDARY = re.compile(r"[-=~<>]")
+PIECE = re.compile(r"[^-=~\s]+")  # a morph or a gloss, with any infix still in it
 
 _AROUND = {
     "prefix": ("", "-"),

@@ -7,6 +7,7 @@ from typing import Any
 
 from morph.data.analysis import Analysis
 from morph.data.document import Sentence, Token
+from morph.data.leipzig import PIECE
 from morph.errors import UserError
 from morph.formats import guesses, tiers
 from morph.formats.entries import Entry, File, LeftOut, Reading
@@ -18,7 +19,6 @@ _LINE = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]*){5}\t(?:\d+|_)(?:\t[^\t]*){3}")
 _TRANSLATIONS = ("text_en", "text[en]", "text[eng]", "translation", "english_text")
 _NOTATION = Notation("-")
 MARK = guesses.NAME.capitalize()  # its key in the last column
-_PIECE = re.compile(r"[^-=~\s]+")
 
 
 def recognise(file: File) -> bool:
@@ -154,9 +154,9 @@ def approved(word: Word) -> Word:
     if guesses.is_whole(mark):
         return with_values(word, dict.fromkeys(("MSeg", "MGloss", MARK), ""))
     gloss = value_of(word, "MGloss")
-    flags = guesses.named(mark, "gloss", len(_PIECE.findall(gloss)))
+    flags = guesses.named(mark, "gloss", len(PIECE.findall(gloss)))
     each = iter(flags)
-    kept = "" if all(flags) else _PIECE.sub(lambda own: guesses.NO_LABEL if next(each) else own[0], gloss)
+    kept = "" if all(flags) else PIECE.sub(lambda own: guesses.NO_LABEL if next(each) else own[0], gloss)
     return with_values(word, {"MGloss": kept, MARK: ""})
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from morph.data.leipzig import PIECE
 from morph.data.spelling import PLAUSIBLE, letters_of, similarity
 from morph.errors import UserError
 from morph.formats import guesses, markup, tiers
@@ -22,7 +23,6 @@ NAMES = {  # parts of a tier's name or type
 _WEIGHED = 200  # annotations of a tier
 _MARKED = re.compile(r"\w[-=~]+\s*\w|\w[+./|·–]\w|\s[-=~]\w|^\S+ \S+$")
 _INNER = re.compile(r"\w[+./_|·–]\w")  # other dividers
-_PIECE = re.compile(r"[^-=~\s]+")
 
 
 class _Pair(NamedTuple):
@@ -124,7 +124,7 @@ def _weighed(document: Annotations, words: str, morphs: str) -> _Pair:
     some = [(document.values[i], document.text(i, morphs)) for i in ids[:: len(ids) // _WEIGHED + 1]]
     some = [(word, cell) for word, cell in some if letters_of(word) and cell]
     score = similarity([letters_of(word) for word, _ in some], [letters_of(cell) for _, cell in some])
-    pieces = sum(bool(letters_of(piece)) for _, cell in some for piece in _PIECE.findall(cell))
+    pieces = sum(bool(letters_of(piece)) for _, cell in some for piece in PIECE.findall(cell))
     pieces += sum(max(0, len(_INNER.findall(cell)) - len(_INNER.findall(word))) for word, cell in some)
     # A tier that only splits a line into words cuts at its spaces, and now and then at a hyphen.
     size = sum(bool(letters_of(part)) for word, _ in some for part in word.split())

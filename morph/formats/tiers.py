@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -11,6 +10,7 @@ import regex
 
 from morph.data.analysis import Analysis
 from morph.data.document import Sentence, Token
+from morph.data.leipzig import BOUNDARY, PIECE
 from morph.data.spelling import PLAUSIBLE, distance, letters_of, similarity
 from morph.data.words import APOSTROPHES, INVISIBLE, WordDefinition
 from morph.formats import aligning, guesses
@@ -18,8 +18,6 @@ from morph.formats.entries import Entry, File, LeftOut, SentenceRow
 from morph.formats.notation import Notation, is_empty, unmarked
 
 _MARKS = ("-", "=", "~")
-_BOUNDARY = re.compile(r"[-=~<>]")
-_PIECE = re.compile(r"[^-=~\s]+")
 _INNER_MARK = regex.compile(r"(?<=[\p{L}\p{M}])[\p{P}\p{S}](?=\p{L})")
 _PUNCTUATION = regex.compile(r"\p{P}")
 _WEIGHED = 1000  # tokens from all over a file, each line of which has been checked by itself
@@ -74,7 +72,7 @@ def notation_of(lines: Sequence[Line], divider: str | None) -> Notation:
     surplus.subtract(_INNER_MARK.findall(text) * 2)
     mark = max(surplus, key=surplus.__getitem__, default="-")
     is_parted = len(some.split()) > 1.1 * len(text.split())  # by spaces
-    if divider or (surplus[mark] > len(_BOUNDARY.findall(some)) and not is_parted):
+    if divider or (surplus[mark] > len(BOUNDARY.findall(some)) and not is_parted):
         return Notation.named(divider or mark)
     tokens = Counter(itertools.filterfalse(str.isalpha, " ".join(cells).split()))
     marked = sum(count for token, count in tokens.items() if unmarked(token)[1] != "stem")
@@ -147,7 +145,7 @@ def checked(sentences: Sequence[Sentence], file: File, flag: str, uncertain: int
     if flag and unlike and not getattr(file.config, flag):
         file.doubt(f"the morphs do not spell the words; if they are right, name them with --{flag}")
     divided = [(word, morphs) for word, morphs in found if len(morphs) > 1]
-    marked = sum(len(_BOUNDARY.findall(word)) >= len(morphs) - 1 for word, morphs in divided)
+    marked = sum(len(BOUNDARY.findall(word)) >= len(morphs) - 1 for word, morphs in divided)
     if marked <= 0.9 * len(divided):
         return sentences
     return [s._replace(tokens=list(map(_unmarked, s.tokens))) for s in sentences]
@@ -160,14 +158,14 @@ def _unmarked(token: Token) -> Token:
     if (
         token.analysis
         and token.analysis.morphs == (token.word,)
-        and set(_BOUNDARY.findall(token.word)) <= {"-"}
+        and set(BOUNDARY.findall(token.word)) <= {"-"}
     ):
         return token  # its hyphen is a letter
-    word = _BOUNDARY.sub("", token.word) or token.word
+    word = BOUNDARY.sub("", token.word) or token.word
     if not token.analysis or word == token.word:
         return token._replace(word=word)
-    marks = tuple(_BOUNDARY.findall(token.word.strip("-=~")))
-    morphs = tuple(piece for morph in token.analysis.morphs for piece in _BOUNDARY.split(morph) if piece)
+    marks = tuple(BOUNDARY.findall(token.word.strip("-=~")))
+    morphs = tuple(piece for morph in token.analysis.morphs for piece in BOUNDARY.split(morph) if piece)
     analysis = token.analysis if morphs == token.analysis.morphs else Analysis(word, morphs)
     if len(marks) == len(morphs) - 1 and set(marks) != {"-"} and len(set(analysis.roles)) < 2:
         analysis = analysis._replace(marks=marks, roles=())
@@ -352,8 +350,8 @@ def of_morphs(labels: str, cell: str, analysis: Analysis) -> tuple[str, ...]:
     """The gloss or tag of each morph, given those of the `cell` that `analysis` was read from; or none."""
     if not labels:
         return ()
-    morphs = _PIECE.findall(cell)
-    for found in (_PIECE.findall(labels), [bare for each in labels.split() if (bare := each.strip("-=~"))]):
+    morphs = PIECE.findall(cell)
+    for found in (PIECE.findall(labels), [bare for each in labels.split() if (bare := each.strip("-=~"))]):
         if len(found) == len(morphs) > len(analysis.morphs):
             found = [each for each, m in zip(found, morphs, strict=True) if not is_empty(m, analysis.word)]
         if len(found) == len(analysis.morphs):

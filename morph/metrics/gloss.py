@@ -1,17 +1,15 @@
 """The accuracy of glosses, as in the SIGMORPHON 2023 shared task (Ginn et al. 2023)."""
 
 import operator
-import re
 from collections.abc import Sequence
 
 from morph.data.analysis import UNKNOWN, Corpus
 from morph.data.document import Token
+from morph.data.leipzig import BOUNDARY
 from morph.data.words import identity
 from morph.errors import UserError
 from morph.metrics.pairs import matched
 from morph.metrics.tallies import Tally
-
-_BOUNDARY = re.compile(r"[-=~<>]")
 
 
 def gloss_tallies(gold: Corpus, predictions: Corpus) -> list[Tally]:
@@ -37,4 +35,4 @@ def gloss_tallies(gold: Corpus, predictions: Corpus) -> list[Tally]:
 
 def _parts(glosses: Sequence[str]) -> list[str]:
     """A gloss of several words is the same with spaces as with full stops."""
-    return [".".join(part.split()) for part in _BOUNDARY.split(identity("-".join(glosses))) if part]
+    return [".".join(part.split()) for part in BOUNDARY.split(identity("-".join(glosses))) if part]

@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-import jinja2
-
+from morph.formats import pages
 from morph.output.summary import Summary
 
 _POINTS = 400  # of a curve; a chart is narrower than that
@@ -27,14 +26,7 @@ class Curve(NamedTuple):
 
 def page(summary: Summary, records: Iterable[Mapping[str, Any]]) -> str:
     """The HTML for a model's `summary`, with curves of the `records` that `store.read_metrics` gave."""
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("morph.output", "."),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return environment.get_template("page.html").render(summary._asdict(), curves=curves(records))
+    return pages.template("morph.output").render(summary._asdict(), curves=curves(records))
 
 
 def curves(records: Iterable[Mapping[str, Any]]) -> list[Curve]:

@@ -108,18 +108,18 @@ def rows_of_document(model: Model, document: Document) -> list[SheetRow]:
     seen = model.context.lexicon.tokens if model.context else Counter()
     table = []
     for plain, own in uses.items():
-        readings = Counter((model.orthography.plain(" ".join(a.morphs)), a.glosses) for a, *_ in own)
-        ranked = sorted(
-            own, key=lambda use: -readings[model.orthography.plain(" ".join(use[0].morphs)), use[0].glosses]
-        )
-        best, token, sentence = ranked[0]
+        readings = defaultdict(list)
+        for use in own:
+            readings[model.orthography.plain(" ".join(use[0].morphs)), use[0].glosses].append(use)
+        commonest, *rarer = sorted(readings.values(), key=len, reverse=True)
+        best, token, sentence = commonest[0]
         tokens = sum(each.tokens for _, each, _ in own)
         errors = sum((1 - (a.confidence or 0)) * each.tokens for a, each, _ in own)
-        others = {(a.glosses, model.orthography.plain(" ".join(a.morphs))): a for a, *_ in ranked}.values()
+        others = (reading[-1][0] for reading in rarer[:3])
         example = _context(sentence.text, Span(start=max(token.start, 0), word=token.word))
         row = SheetRow(
             token.word, leipzig.written(best), round(1 - errors / tokens, 4), tokens, example,
-            ";  ".join(f"{leipzig.written(a)}  {_glossed(a)}".strip() for a in list(others)[1:4]),
+            ";  ".join(f"{leipzig.written(a)}  {_glossed(a)}".strip() for a in others),
             _glossed(best), sentence.translation[:_TRANSLATION],
         )  # fmt: skip
         # One more example teaches little of a word that has many.

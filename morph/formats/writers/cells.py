@@ -8,13 +8,13 @@ from typing import NamedTuple
 from morph.data import leipzig
 from morph.data.analysis import Analysis
 from morph.data.document import Token
+from morph.data.leipzig import PIECE
 from morph.data.spelling import letters_of
 from morph.formats import aligning, guesses, tiers
 from morph.formats.guesses import LABELS, NO_LABEL
 from morph.formats.notation import is_empty
 
 _MARKS = "-=~"
-_PIECE = re.compile(r"[^-=~\s]+")
 _WHOLE = re.compile(r"[^-=~\s](?:.*[^-=~\s])?")  # a cell, without the marks at its edges
 _JOINED = re.compile(r"[^-=~\s][-=~]+[^-=~\s]")
 _NO_MORPH = "*"  # before a word that has no analysis, as in Toolbox
@@ -90,7 +90,7 @@ def _spaceless(label: str) -> str:
 
 
 def _one_piece(label: str) -> str:
-    return ".".join(_PIECE.findall(label))
+    return ".".join(PIECE.findall(label))
 
 
 def _like(morph: str, labels: Sequence[str], style: Style) -> str:
@@ -100,7 +100,7 @@ def _like(morph: str, labels: Sequence[str], style: Style) -> str:
     if len(labels) == 1:
         return _WHOLE.sub(lambda _: labels[0], morph) if style.marks_labels else labels[0]
     each = iter(labels)
-    return _PIECE.sub(lambda _: _one_piece(next(each)) or NO_LABEL, morph)
+    return PIECE.sub(lambda _: _one_piece(next(each)) or NO_LABEL, morph)
 
 
 def with_guess(column: Column, token: Token, style: Style) -> Column | None:
@@ -125,7 +125,7 @@ def _relabelled(cells: list[Cell], token: Token, analysis: Analysis, kind: str, 
     given = guesses.labels(analysis, kind, size)
     if getattr(token, kind) and not any(given):  # a person's, but not one for each morph
         return cells
-    for pattern in (_PIECE, _WHOLE):
+    for pattern in (PIECE, _WHOLE):
         pieces = [pattern.findall(cell.morph) for cell in cells]
         if sum(not is_empty(piece, token.word) for each in pieces for piece in each) == size:
             break
@@ -135,7 +135,7 @@ def _relabelled(cells: list[Cell], token: Token, analysis: Analysis, kind: str, 
     numbers, found = itertools.count(), []
     for cell, own in zip(cells, pieces, strict=True):
         places = [None if is_empty(piece, token.word) else next(numbers) for piece in own]
-        old = (_PIECE if len(own) > 1 else _WHOLE).findall(cell.labels.get(kind, ""))
+        old = (PIECE if len(own) > 1 else _WHOLE).findall(cell.labels.get(kind, ""))
         if len(old) != len(own) and not any(given[i] for i in places if i is not None):
             old = [""] * len(own)
         if len(old) == len(own):

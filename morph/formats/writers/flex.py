@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from morph.data.analysis import Analysis
+from morph.data.analysis import UNKNOWN, Analysis
 from morph.data.document import Document, Sentence, Token
 from morph.formats import flex, guesses, markup
 from morph.formats.entries import File
@@ -19,7 +19,6 @@ _GUESS = {"analysisStatus": "guess"}
 _ITEMS = {"gloss": "gls", "tag": "msa"}  # the type of item for each kind of label
 _ORDER = ("txt", "cf", "hn", "variantTypes", "gls", "glsAppend", "msa")  # of a morph's items
 _FORMS = {"prefix": "{}-", "suffix": "-{}", "infix": "-{}-", "proclitic": "{}=", "enclitic": "={}"}
-_UNKNOWN = "???"
 
 
 class Languages(NamedTuple):
@@ -158,7 +157,7 @@ def _known(entry: _Entry, lexicon: _Lexicon) -> _Entry | None:
 
 def _morph(entry: _Entry, kind: str, languages: Languages, lexicon: _Lexicon) -> Element:
     form = _FORMS.get(kind, "{}").format(entry.form)
-    cited = "" if entry.gloss == _UNKNOWN else form
+    cited = "" if entry.gloss == UNKNOWN else form
     of_vernacular = {"txt": form, "cf": cited, "hn": entry.homograph}
     items = [_item(name, languages.vernacular, text) for name, text in of_vernacular.items() if text]
     items += [

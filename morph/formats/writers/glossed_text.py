@@ -27,8 +27,7 @@ def _spaced(sentence: Sentence) -> Sentence:
 
 def _record(sentence: Sentence) -> str:
     columns, tokens = [], []
-    for word, own in _items(sentence):
-        token = _named(word, own) if own else None
+    for word, token in _items(sentence):
         analysis = guesses.shown(token) if token else None
         found = cells.cells_of(analysis._replace(tags=()), cells.JOINED) if analysis else []
         columns.append(Column(word, [cell._replace(morph="_".join(cell.morph.split())) for cell in found]))
@@ -41,17 +40,12 @@ def _record(sentence: Sentence) -> str:
     return "".join(f"{line}\n" for line in kept)
 
 
-def _items(sentence: Sentence) -> Iterator[tuple[str, list[Token]]]:
-    """What stands between each two spaces, with the tokens that start in it."""
+def _items(sentence: Sentence) -> Iterator[tuple[str, Token | None]]:
+    """What stands between each two spaces, with its token, named as it will be read: `a#2` for `a`."""
     tokens, end = [token for token in reversed(sentence.tokens) if token.start >= 0], 0
     for word in sentence.text.split():
-        end, own = sentence.text.index(word, end) + len(word), []
-        while tokens and tokens[-1].start < end:
-            own.append(tokens.pop())
-        yield word, own
-
-
-def _named(word: str, tokens: Sequence[Token]) -> Token:
-    """The token under the name by which it will be read, as `a#2` for `a`."""
-    [token] = tokens
-    return token if letters_of(word) == letters_of(token.word) else token._replace(word=word)
+        end = sentence.text.index(word, end) + len(word)
+        token = tokens.pop() if tokens and tokens[-1].start < end else None
+        if token and letters_of(word) != letters_of(token.word):
+            token = token._replace(word=word)
+        yield word, token

@@ -3,11 +3,9 @@
 from pathlib import PurePath
 from typing import NamedTuple
 
-import jinja2
-
 from morph.data import leipzig
 from morph.data.document import Document, Token
-from morph.formats import guesses
+from morph.formats import guesses, pages
 
 _SURE, _LIKELY = 0.9, 0.5  # the least confidence for no shade, and for the lighter one
 
@@ -27,16 +25,9 @@ class _Word(NamedTuple):
 
 
 def written(document: Document) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("morph.formats.writers", "."),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
     sentences = [(each, [_word(*piece) for piece in each.pieces()]) for each in document.sentences]
     words = [word for _, own in sentences for word in own]
-    return environment.get_template("page.html").render(
+    return pages.template("morph.formats.writers").render(
         title=PurePath(document.source).name,
         sentences=[each for each in sentences if each[1]],
         size=sum(len(sentence.tokens) for sentence in document.sentences),
