@@ -42,6 +42,11 @@ def tile() -> int:
     return 512 if jax.default_backend() == "cpu" else 0
 
 
+def idle_places() -> int:
+    """The letters in a batch that cost no more time than one: none on a CPU."""
+    return 0 if jax.default_backend() == "cpu" else 8192
+
+
 def decoding_rows() -> int:
     """Hypotheses in a decoding batch: what a core's cache holds, or what an accelerator's memory allows."""
     memory = (jax.local_devices()[0].memory_stats() or {}).get("bytes_limit", 0)

@@ -54,6 +54,7 @@ _TAGGER = Method(
         "epochs": None,  # follows the size of the corpus
         "updates": None,
         "batch": 32,
+        "encoder": "gru",
         "embedding": 48,
         "hidden": 96,
         "optimizer": "adamw",
@@ -68,6 +69,29 @@ _TAGGER = Method(
         "beam": 8,
     },
     inputs=("dev", "word_list", "network_from"),
+)
+_COMPACT = Method(
+    learn=_lazy("supervised.tagger.holding_out:learn_compact"),
+    restore=_lazy("supervised.tagger.compact:restore"),
+    defaults={
+        "regime": "types",
+        "ensemble": 1,
+        "epochs": None,  # follows the size of the corpus
+        "updates": None,
+        "batch": 128,
+        "ngram_rows": 65536,
+        "keep_words": True,
+        "embedding": 48,
+        "hidden": 112,
+        "optimizer": "muon",
+        "learning_rate": 0.01,
+        "init": "glorot",
+        "dropout": 0.1,
+        "shuffle": True,
+        "averaging": True,
+        "beam": 4,
+    },
+    inputs=("dev",),
 )
 _CED = Method(
     learn=_lazy("supervised.ced.learning:learn"),
@@ -95,6 +119,7 @@ _CED = Method(
 )
 METHODS = {
     "tagger": _TAGGER,
+    "compact": _COMPACT,
     "ced_lm": dataclasses.replace(
         _CED, defaults={**_CED.defaults, "lm_order": 3, "length_term": "morpheme", "synchronise": True}
     ),
@@ -152,6 +177,5 @@ def _tagger_with(encoder: type) -> Method:
         for field in dataclasses.fields(encoder)
         if field.name in _TAGGER.defaults and field.default is not dataclasses.MISSING
     }
-    return dataclasses.replace(
-        _TAGGER, settings=encoder, encoder=encoder, defaults={**_TAGGER.defaults, **shared}
-    )
+    defaults = {name: value for name, value in {**_TAGGER.defaults, **shared}.items() if name != "encoder"}
+    return dataclasses.replace(_TAGGER, settings=encoder, encoder=encoder, defaults=defaults)

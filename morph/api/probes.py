@@ -51,7 +51,8 @@ def check(model: Model, words: Sequence[str] | None = None, beam: int | None = N
 
 
 def _are_reproduced(model: Model, probes: Sequence[Probe], beam: int | None) -> bool:
-    found = map(_probe, analyse(model, [probe["word"] for probe in probes], _ANALYSES, beam))
+    best = 1 if getattr(model.segmenter, "screen", None) else _ANALYSES  # which may then need no search
+    found = map(_probe, analyse(model, [probe["word"] for probe in probes], best, beam))
     return sum(not _agree(*pair) for pair in zip(probes, found, strict=True)) <= _MOST_WRONG * len(probes)
 
 

@@ -75,7 +75,7 @@ def train(
             data_hash,
             orthography,
             learned.segmenter,
-            inventory(plain.train),
+            inventory(plain.train)[: training_data.COMMONEST if config.keep_words is False else None],
             scores,
             learned.selected,
             context,

@@ -72,7 +72,8 @@ def _constants() -> dict[str, Any]:
 def _settings(verb: str, old: Tree) -> Tree:
     if verb == "train":
         unused = _constants()["unused"][old["model"]] + ["epochs"] * bool(old["updates"])
-        return old | dict.fromkeys(unused) | {"folds": 4 if old["model"] == "tagger" else None}
+        implied = {"folds": 4, "encoder": "gru"} if old["model"] == "tagger" else {}
+        return old | dict.fromkeys([*unused, "folds", "encoder", "ngram_rows", "keep_words"]) | implied
     unused = ["classifier", "selector_table", "selector_table_encoding"]
     unused += ["cascade_from", "cascade_sweeps", "cascade_affixes"] * (old["setting"] != "cascaded")
     if old["grammar"] == "auto":
@@ -101,6 +102,7 @@ def _supervised(old: Tree) -> Tree:
         "seen": _named("counts model_weight", old["memory"]),
         "roles": _named("follows spells of_word", old["roles"]),
         "marks": {"counts": {}, "of_word": {}},
+        "screen": None,
     }
 
 

@@ -7,7 +7,7 @@ released format, raise FORMAT and add a module like `format1.py`.
 from typing import Any, Literal, TypedDict
 
 import numpy as np
-from jaxtyping import Bool, Float, Int
+from jaxtyping import Bool, Float, Int, UInt8
 
 FORMAT = 2
 
@@ -122,13 +122,22 @@ class Marks(TypedDict):
     of_word: dict[str, str]  # the marks of each training analysis
 
 
+class Screen(TypedDict):
+    """Where the first network's greedy guess stands without a search."""
+
+    least: float  # the probability that it must have
+    slope: float  # of the log-odds that it is right, on the network's own
+    bias: float
+
+
 class Supervised(TypedDict):
-    proposer: Any  # a Tagger, a Ced or a Smt
+    proposer: Any  # a Tagger, a Compact, a Ced or a Smt
     weights: Float[np.ndarray, "components"]  # of the proposer's scores, then of the user's scorers
     calibration: Calibration
     seen: SeenAnalyses
     roles: Roles
     marks: Marks
+    screen: Screen | None
 
 
 class Script(TypedDict):
@@ -162,6 +171,14 @@ class Tagger(TypedDict):
     analyses: dict[str, list[str]]  # the commonest of each training word
     word_list: WordRanks
     reranker: Reranker
+
+
+class Compact(TypedDict):
+    script: Script
+    labels: list[str]  # as in a Tagger
+    members: dict[str, Any]  # likewise, in float16, without the table of n-grams
+    levels: Float[np.ndarray, "levels"]  # the values in that table: 16 at most
+    codes: UInt8[np.ndarray, "_ _ _"]  # by member and row, the levels of two numbers in each byte
 
 
 class Ngrams(TypedDict):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from jaxtyping import Bool
 
-from morph.data.alignment import align
+from morph.data.alignment import BOUNDARY, align
 from morph.supervised.script import Script
 from morph.supervised.training_data import Morphs, Pair
 
@@ -45,6 +45,11 @@ class Edits:
     def keeps(self) -> Bool[np.ndarray, "labels"]:
         """Whether each label writes its letter."""
         return np.array([False, *(COPY in label for label in self.labels)])
+
+    @property
+    def cuts(self) -> Bool[np.ndarray, "labels"]:
+        """Whether each label ends a morph."""
+        return np.array([False, *(BOUNDARY in label for label in self.labels)])
 
     @functools.cached_property
     def _ids(self) -> dict[str, int]:

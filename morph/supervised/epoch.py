@@ -18,6 +18,7 @@ from morph.ngram.trie import AnyArray
 from morph.supervised.examples import Examples
 
 KeyData = UInt32[AnyArray, "2"]
+_BY_SYMBOL = ("letters", "last_edit", "output", "source", "target")
 _AVERAGING = 6  # update t of n has weight (t / n) ** this in the averaged parameters
 
 
@@ -31,11 +32,31 @@ class Recipe:
     learning_rate: float
     averaged: bool  # whether the result is the running average of the parameters
     widths: tuple[tuple[int, int], ...]  # of the source and the target, in each length bucket
+    # Whether every step has the widest shape, and padding steps are taken too. The result is the same, and
+    # an accelerator then never waits for the host to choose a branch or to end the loop.
+    uniform: bool = False
 
     def transformation(self) -> optax.GradientTransformation:
         if self.optimizer == "adadelta":
             return optax.chain(optax.clip_by_global_norm(1.0), optax.adadelta(self.learning_rate, rho=0.95))
-        return optax.adamw(self.learning_rate, b2=0.99, weight_decay=0.05)
+        if self.optimizer == "adamw":
+            return optax.adamw(self.learning_rate, b2=0.99, weight_decay=0.05)
+        matrices = functools.partial(jax.tree.map, lambda _: optax.contrib.MuonDimensionNumbers(-2, -1))
+        parts = {
+            "hidden": optax.contrib.muon(
+                self.learning_rate, beta=0.9, weight_decay=0.04, muon_weight_dimension_numbers=matrices
+            ),
+            "table": optax.adamw(2 * self.learning_rate, weight_decay=0.02),
+            "other": optax.adamw(self.learning_rate / 2, b2=0.99, weight_decay=0.05),
+        }
+        return optax.partition(parts, functools.partial(jax.tree.map_with_path, _part_of))
+
+
+def _part_of(path: tuple[Any, ...], param: Array) -> str:
+    """Muon suits the matrices between hidden layers, and not those with a row or a column for each symbol."""
+    if (name := path[-1].key) == "ngram_table":
+        return "table"
+    return "other" if param.ndim < 2 or name in _BY_SYMBOL else "hidden"
 
 
 class Member(NamedTuple):
@@ -124,13 +145,19 @@ def train_epoch(
             recipe.network, member.params, examples.take(rows, *widths), dropout_key
         )
 
+    shapes = [(examples.source.shape[1], examples.target.shape[1])] if recipe.uniform else recipe.widths
+    branches = [functools.partial(gradient, widths) for widths in shapes]
+
     def step(index: Array, carry: tuple[Member, Array]) -> tuple[Member, Array]:
         member, total = carry
-        branches = [functools.partial(gradient, widths) for widths in recipe.widths]
         value, grads = jax.lax.switch(schedule.bucket[index], branches, member, rows[index])
-        return _update(member, grads, recipe), total + value
+        updated = _update(member, grads, recipe)
+        if recipe.uniform:
+            updated = jax.tree.map(functools.partial(jnp.where, index < schedule.steps), updated, member)
+        return updated, total + value
 
-    member, total = jax.lax.fori_loop(0, schedule.steps, step, (member, jnp.float32(0)))
+    steps = len(rows) if recipe.uniform else schedule.steps
+    member, total = jax.lax.fori_loop(0, steps, step, (member, jnp.float32(0)))
     return member, total * rows.shape[1] / jnp.maximum((rows >= 0).sum(), 1)
 
 

@@ -54,14 +54,22 @@ def prepare(network: nn.Module, examples: Examples, config: TrainConfig) -> Trai
     widths = tuple(
         (int(source[bucket == b].max()), int(target[bucket == b].max())) for b in np.unique(bucket)
     )
-    recipe = Recipe(network, config.optimizer, config.learning_rate, config.averaging, widths)
-    return TrainingPlan(recipe, examples, bucket, config)
+    # Padding lengthens a recurrence on any device.
+    uniform = getattr(network, "is_parallel", False) and config.batch * source.max() <= devices.idle_places()
+    recipe = Recipe(network, config.optimizer, config.learning_rate, config.averaging, widths, bool(uniform))
+    return TrainingPlan(recipe, devices.resident(examples), bucket, config)
 
 
-def start(plan: TrainingPlan, size: int) -> EnsembleState:
-    """`size` untrained members for `plan`. Each is the same whatever the size, and stays so in training."""
+def start(plan: TrainingPlan, size: int, params: PyTree = None) -> EnsembleState:
+    """`size` members for `plan`, with the stacked `params` or random ones.
+
+    Each is the same whatever the size, and stays so in training.
+    """
     keys = [_key(plan.config.seed, member, 0) for member in range(size)]
     members = devices.spread(epoch.init, keys, plan.recipe)
+    if params is not None:
+        given = [jax.tree.map(operator.itemgetter(index), params) for index in range(size)]
+        return from_kept(EnsembleState(members, given, [np.full(2, -np.inf)] * size))
     return EnsembleState(members, [member.result for member in members], [np.full(2, -np.inf)] * len(members))
 
 
@@ -164,10 +172,8 @@ def _epoch(
         if config.shuffle:
             pool = np.random.default_rng([config.seed, updates, index + 1]).permutation(pool)
         items.append((_key(config.seed, index, 1), member, _deal(plan, schedule, pool)))
-    trained, losses = zip(
-        *devices.spread(epoch.train_epoch, items, schedule, plan.examples, plan.recipe), strict=True
-    )
-    return list(trained), float(np.mean(losses))
+    results = devices.spread_resident(epoch.train_epoch, items, schedule, plan.examples, plan.recipe)
+    return [member for member, _ in results], float(np.mean(jax.device_get([loss for _, loss in results])))
 
 
 def _schedule(rng: np.random.Generator, plan: TrainingPlan, pools: Sequence[Rows]) -> Schedule:
@@ -218,7 +224,8 @@ def _scores(
         (params, _fill(held_out[i % len(held_out)], steps, _ASSESSED_AT_ONCE))
         for i, params in enumerate(parameters, first)
     ]
-    return np.array(devices.spread(epoch.assess, items, plan.examples, plan.recipe), float)
+    scores = devices.spread_resident(epoch.assess, items, plan.examples, plan.recipe)
+    return np.array(jax.device_get(scores), float)
 
 
 def _key(*entropy: int) -> epoch.KeyData:

@@ -39,8 +39,10 @@ class Marks(NamedTuple):
 
     def between(self, morphs: Morphs) -> tuple[str, ...]:
         """The likeliest mark between each two `morphs`, or none if training showed none."""
-        if not self.counts or " ".join(morphs) in self.of_word:
-            return tuple(self.of_word.get(" ".join(morphs), "").split())
+        if not self.counts:
+            return ()
+        if seen := self.of_word.get(" ".join(morphs)):
+            return tuple(seen.split())
         return tuple(map(self._likeliest, morphs, morphs[1:]))
 
     def _likeliest(self, left: str, right: str) -> str:

@@ -1,7 +1,7 @@
 """The analyses that words had in training: strong evidence when they come again."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from morph.data.analysis import Analysis
@@ -28,7 +28,7 @@ class SeenAnalyses(NamedTuple):
         rate = min((sum(differ) + 0.4) / (len(differ) + 20), 0.45)
         return cls({word: dict(seen) for word, seen in counts.items()}, rate / (1 - rate))
 
-    def recall(self, word: str, proposed: Sequence[Analysis]) -> Sequence[Analysis]:
+    def recall(self, word: str, proposed: list[Analysis]) -> list[Analysis]:
         """`proposed` with the word's training analyses, best first."""
         if not (seen := self.counts.get(word)):
             return proposed

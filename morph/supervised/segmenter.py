@@ -1,7 +1,8 @@
 """From any supervised model's candidates to ranked analyses with confidences."""
 
 import dataclasses
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from morph.supervised.candidates import Candidates, Proposer, Weights
 from morph.supervised.confidence import Calibration
 from morph.supervised.marks import Marks
 from morph.supervised.roles import Roles
+from morph.supervised.screen import Screen, after
 from morph.supervised.seen import SeenAnalyses
 
 _AT_ONCE = 4096  # words, which bounds the memory that their candidates take
@@ -30,6 +32,7 @@ class SupervisedSegmenter:
     seen: SeenAnalyses
     roles: Roles
     marks: Marks
+    screen: Screen | None = None  # only a tagger has one
 
     @property
     def components(self) -> tuple[str, ...]:
@@ -37,41 +40,63 @@ class SupervisedSegmenter:
 
     def analyse(self, words: Sequence[str], nbest: int, beam: int | None = None) -> list[list[Analysis]]:
         """Up to `nbest` analyses of each of `words`, best first. `beam` is None for the model's own."""
-        width = beam or max(self.config.beam, min(nbest, 256))
         found: dict[str, list[Analysis]] = {}
         by_length = sorted(words, key=len)
         for start in range(0, len(words), _AT_ONCE):
-            some = by_length[start : start + _AT_ONCE]
-            candidates = propose(self.proposer, self.config, some, self.weights, width)
-            found.update(zip(candidates.words, self._ranked(candidates, nbest), strict=True))
+            found |= self._analyse(by_length[start : start + _AT_ONCE], nbest, beam)
         return [found[word] for word in words]
 
-    def _ranked(self, candidates: Candidates, nbest: int) -> list[list[Analysis]]:
+    def _analyse(self, words: Sequence[str], nbest: int, beam: int | None) -> dict[str, list[Analysis]]:
+        lists = self._guesses(words) if beam in (None, self.config.beam) else {}
+        if searched := [word for word in words if nbest > 1 or word not in lists]:
+            width = beam or max(self.config.beam, min(nbest, 256))
+            candidates = propose(self.proposer, self.config, searched, self.weights, width)
+            for word, ranked in zip(candidates.words, self._ranked(candidates, nbest), strict=True):
+                lists[word] = after(lists[word][0], ranked) if word in lists else ranked
+        lists = {w: self.seen.recall(w, own)[:nbest] or [Analysis(w, (w,), 0.0)] for w, own in lists.items()}
+        roles = iter(self.roles.tag([a.morphs for own in lists.values() for a in own]))
+        return {
+            word: [
+                Analysis(
+                    word, a.morphs, a.confidence, next(roles), (), a.scores, (), self.marks.between(a.morphs)
+                )
+                for a in own
+            ]
+            for word, own in lists.items()
+        }
+
+    def _guesses(self, words: Sequence[str]) -> dict[str, list[Analysis]]:
+        """Those of the first network's greedy guesses that stand."""
+        if not self.screen:
+            return {}
+        proposer: Any = self.proposer
+        found = proposer.networks.first.propose(words, 1)
+        log_probs, name = found.components[:, 0], self.components[0]
+        sure, stands = self.screen.confidences(log_probs).tolist(), np.exp(log_probs) >= self.screen.least
+        rows = zip(found.owners.tolist(), found.morphs, sure, log_probs.tolist(), strict=True)
+        return {
+            (word := found.words[owner]): [Analysis(word, morphs, confidence, scores={name: log_prob})]
+            for owner, morphs, confidence, log_prob in itertools.compress(rows, stands.tolist())
+        }
+
+    def _ranked(self, candidates: Candidates, nbest: int) -> Iterator[list[Analysis]]:
         scores = (candidates.components * self.weights).sum(axis=1)
         sure = confidence.confidences(self.calibration, candidates, scores).tolist()
         order = np.lexsort((-scores, candidates.owners)).tolist()
         ends = np.searchsorted(candidates.owners, np.arange(len(candidates.words) + 1)).tolist()
-        names, lists = self.components, []
+        names = self.components
 
         def analysis(word: str, row: int) -> Analysis:
             parts = dict(zip(names, candidates.components[row].tolist(), strict=True))
             return Analysis(word, candidates.morphs[row], sure[row], scores=parts)
 
         for word, start, end in zip(candidates.words, ends, ends[1:], strict=False):
-            rows = order[start:end][: None if word in self.seen.counts else nbest]
-            ranked = self.seen.recall(word, [analysis(word, row) for row in rows]) or [
-                Analysis(word, (word,), 0.0)
-            ]
-            lists.append(
-                [
-                    a._replace(roles=self.roles.tag(a.morphs), marks=self.marks.between(a.morphs))
-                    for a in ranked[:nbest]
-                ]
-            )
-        return lists
+            rows = order[start:end][: None if nbest > 1 or word in self.seen.counts else 1]
+            yield [analysis(word, row) for row in rows]
 
     def state(self) -> Tree:
         records = {name: getattr(self, name)._asdict() for name in ("calibration", "seen", "roles", "marks")}
+        records["screen"] = self.screen and self.screen._asdict()
         return {"proposer": self.proposer.state(), "weights": self.weights, **records}
 
     @staticmethod
@@ -93,6 +118,7 @@ class SupervisedSegmenter:
             seen,
             Roles(**state["roles"]),
             Marks(**state["marks"]),
+            state["screen"] and Screen(**state["screen"]),
         )
 
 

@@ -18,6 +18,7 @@ Pair = tuple[str, Morphs]
 Gold = Mapping[str, Mapping[Morphs, int]]  # for each word, how many of its tokens an analysis gets right
 
 IN_DATA = 9  # a rank
+COMMONEST = 4000  # the morphemes that a model lists if it keeps no words
 
 log = logging.getLogger(__name__)
 
@@ -99,6 +100,11 @@ def pairs(analyses: Iterable[Analysis], regime: str) -> list[Pair]:
     """The (word, morphs) of `analyses`: all of them if `regime` is "tokens", or else the distinct ones."""
     tokens = [(analysis.word, analysis.morphs) for analysis in analyses]
     return tokens if regime == "tokens" else list(dict.fromkeys(tokens))
+
+
+def commonest(analyses: Iterable[Analysis]) -> dict[str, Morphs]:
+    """The morphs that each word has most often in `analyses`."""
+    return dict(pair for pair, _ in reversed(Counter(pairs(analyses, "tokens")).most_common()))
 
 
 def gold(analyses: Iterable[Analysis]) -> Gold:

@@ -13,6 +13,7 @@ from morph.supervised import confidence, training_data
 from morph.supervised.candidates import Candidates, Proposer, Weights
 from morph.supervised.marks import Marks
 from morph.supervised.roles import Roles
+from morph.supervised.screen import Screen
 from morph.supervised.seen import SeenAnalyses
 from morph.supervised.segmenter import SupervisedSegmenter, propose
 from morph.supervised.training_data import Gold, TrainingData
@@ -25,6 +26,7 @@ class Tuned(NamedTuple):
     weights: Weights
     held_out: Candidates  # of words that the proposer, as it stood, had not seen
     gold: Gold
+    screen: Screen | None = None
 
 
 def by_mert(
@@ -82,6 +84,7 @@ def finish(
         seen or SeenAnalyses(),
         roles,
         Marks.of(data.train),
+        tuned.screen,
     )
     weights = {
         f"{name}_weight": float(w) for name, w in zip(segmenter.components, tuned.weights, strict=True)

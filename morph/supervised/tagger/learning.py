@@ -8,7 +8,6 @@ The first networks serve for both, so the larger of --folds and --ensemble are t
 import dataclasses
 import logging
 import math
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -17,19 +16,17 @@ from morph.checkpointer import Checkpointer
 from morph.config.train import TrainConfig
 from morph.model import Learned
 from morph.search import loglinear
-from morph.supervised import confidence, loop, scorers, training_data, tuning
+from morph.supervised import confidence, loop, scorers, screen, training_data, tuning
 from morph.supervised.candidates import Candidates, Weights
-from morph.supervised.edits import Edits, labels_of
-from morph.supervised.script import Script
 from morph.supervised.seen import SeenAnalyses
 from morph.supervised.segmenter import propose
 from morph.supervised.tagger import features, reranker
 from morph.supervised.tagger.lexicon import Lexicon, RankedWords
-from morph.supervised.tagger.proposer import Networks, Tagger, reranked
+from morph.supervised.tagger.networks import Networks
+from morph.supervised.tagger.proposer import Tagger, reranked, with_repairs
 from morph.supervised.training_data import Gold, Morphs, TrainingData
 
 _SUBFOLDS = 12  # at least. Each is scored by a lexicon of the others, and a fold is made of whole ones.
-_MOST_LABELS = 400
 _MOST_HELD_OUT = 24_000  # words; more would cost memory and teach the reranker little
 _WATCHED = 200  # of a fold's words, for the learning curve
 _REFIT = 0.25  # epochs on all the words, for each one without a fold
@@ -39,8 +36,7 @@ log = logging.getLogger(__name__)
 
 def learn(data: TrainingData, config: TrainConfig, checkpointer: Checkpointer) -> Learned:
     """Trains a tagger on `data` as `config` says, keeping its place with `checkpointer`."""
-    counts = Counter(training_data.pairs(data.train, "tokens"))
-    analyses = dict(pair for pair, _ in reversed(counts.most_common()))
+    analyses = training_data.commonest(data.train)
     subfolds = math.ceil(_SUBFOLDS / config.folds) * config.folds
     subfold_of = training_data.folds(analyses, subfolds, config.seed)
     networks, proposed = _train_networks(
@@ -60,10 +56,11 @@ def learn(data: TrainingData, config: TrainConfig, checkpointer: Checkpointer) -
     tagger = Tagger(
         networks, Lexicon(analyses, config.lm_order), word_list, reranker.Reranker(features.GROUPS, weights)
     )
+    quick = None if config.scorer else _fit_screen(parts, weights, gold)
     held_out = [scorers.added(config.scorer, part) for part in crossed]
     held_out += [propose(tagger, config, list(dev), np.zeros(0), config.beam)] if dev else []
     joined, gold = Candidates.joined(held_out), {**gold, **dev}
-    tuned = tuning.Tuned(tagger, _blend(joined, gold), joined, gold)
+    tuned = tuning.Tuned(tagger, _blend(joined, gold), joined, gold, quick)
     return tuning.finish(tuned, data, config, SeenAnalyses.of(data.train))
 
 
@@ -74,10 +71,8 @@ def _train_networks(
     checkpointer: Checkpointer,
 ) -> tuple[Networks, dict[str, dict[Morphs, float]]]:
     """The networks, and what they proposed for each word that some of them had not yet seen."""
-    script = Script.of(pairs)
-    labels = {pair: labels_of(script, pair) for pair in dict.fromkeys(pairs)}
-    blank = Networks(config, script, Edits.of(labels.values(), _MOST_LABELS))
-    plan = loop.prepare(blank.network, blank.examples(pairs, [labels[pair] for pair in pairs]), config)
+    blank, examples = Networks.blank(config, pairs)
+    plan = loop.prepare(blank.network, examples, config)
     fold, folds = (
         np.array([subfold_of[word] % config.folds for word, _ in pairs]),
         range(min(config.folds, len(subfold_of))),
@@ -110,11 +105,11 @@ def _held_out_candidates(
     word_list: RankedWords,
 ) -> tuple[Candidates, features.CandidateFeatures]:
     """The candidates of one subfold's words, as they would be if those words were new."""
-    words = [word for word in proposed if subfold_of[word] == number]
+    own = {word: found for word, found in proposed.items() if subfold_of[word] == number}
     lexicon = Lexicon(
         {word: analyses[word] for word in analyses if subfold_of[word] != number}, networks.config.lm_order
     )
-    candidates = networks.candidates(words, [proposed[word] for word in words], lexicon)
+    candidates = with_repairs(networks, own, lexicon)
     return candidates, features.gather(features.GROUPS, candidates, lexicon, word_list)
 
 
@@ -133,6 +128,17 @@ def _fit_reranker(
     return weights, [
         reranked(found, own.score(without[n % 3])) for n, (found, own) in enumerate(parts) if without
     ]
+
+
+def _fit_screen(
+    parts: Sequence[tuple[Candidates, features.CandidateFeatures]], weights: np.ndarray, gold: Gold
+) -> screen.Screen | None:
+    """The reranker has learned these very words, and so gains more on them than the ensemble will on others."""
+    found = Candidates.joined([reranked(candidates, own.score(weights)) for candidates, own in parts])
+    (log_probs, scores), right = found.components.T, found.right(gold)
+    guess, searched = confidence.best(found, log_probs), confidence.best(found, scores)
+    least = screen.least_to_stand(log_probs[guess], right[searched] & ~right[guess], len(found.words))
+    return None if least is None else screen.fit(least, log_probs[guess], right[guess])
 
 
 def _blend(held_out: Candidates, gold: Gold) -> Weights:

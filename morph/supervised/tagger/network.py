@@ -99,14 +99,19 @@ class EditTagger(nn.Module):
             jnp.arange(len(source)) < length,
             (None,) * 3 if key is None else jax.random.split(key, 3),
         )
+        shown = source
         if keys[0] is not None:
             hidden = jax.random.bernoulli(keys[0], _HIDDEN_LETTERS * self.dropout, source.shape)
-            source = jnp.where(hidden, UNKNOWN, source)
-        letters = jnp.asarray(self.letters)[source] * mask[:, None]
-        return Encoded(*jnp.split(self._in_context(letters, mask, keys[1:]), 2, axis=1))
+            shown = jnp.where(hidden, UNKNOWN, source)
+        letters = jnp.asarray(self.letters)[shown] * mask[:, None]
+        return Encoded(*jnp.split(self._in_context(source, letters, mask, keys[1:]), 2, axis=1))
 
     def _in_context(
-        self, letters: Float[Array, "source embedding"], mask: Bool[Array, "source"], keys: Any
+        self,
+        source: Int[Array, "source"],
+        letters: Float[Array, "source embedding"],
+        mask: Bool[Array, "source"],
+        keys: Any,
     ) -> Float[Array, "source 2*hidden"]:
         letters = jnp.pad(letters, ((1, 1), (0, 0)))
         windows = jnp.hstack([letters[:-2], letters[1:-1], letters[2:]])
@@ -128,7 +133,11 @@ class TaggerWithEncoder(EditTagger):
         self.to_scorer = nn.Dense(2 * self.hidden, use_bias=False)  # type: ignore[assignment]
 
     def _in_context(
-        self, letters: Float[Array, "source embedding"], mask: Bool[Array, "source"], keys: Any
+        self,
+        source: Int[Array, "source"],
+        letters: Float[Array, "source embedding"],
+        mask: Bool[Array, "source"],
+        keys: Any,
     ) -> Float[Array, "source 2*hidden"]:
         name = type(self.encoder).__name__
         try:

@@ -1,0 +1,143 @@
+"""Trains the tagger's networks with no cross-validation: a compact tagger, or a model that goes on learning.
+
+They learn from all but some held-out words, which then calibrate them, and go on briefly with those too.
+"""
+
+import dataclasses
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from morph.checkpointer import Checkpointer
+from morph.config.train import TrainConfig
+from morph.data.alphabet import UNKNOWN
+from morph.model import Learned
+from morph.supervised import loop, screen, training_data, tuning
+from morph.supervised.candidates import Candidates
+from morph.supervised.edits import Edits, labels_of
+from morph.supervised.examples import Examples
+from morph.supervised.roles import Roles
+from morph.supervised.script import Script
+from morph.supervised.seen import SeenAnalyses
+from morph.supervised.segmenter import SupervisedSegmenter, propose
+from morph.supervised.tagger.compact import Compact
+from morph.supervised.tagger.networks import MOST_LABELS, Networks
+from morph.supervised.training_data import Pair, TrainingData
+
+_REFIT = 0.25  # epochs on all the words, for each one without the held-out ones
+
+log = logging.getLogger(__name__)
+
+
+def learn_compact(data: TrainingData, config: TrainConfig, checkpointer: Checkpointer) -> Learned:
+    """Trains a compact tagger on `data` as `config` says, keeping its place with `checkpointer`."""
+    pairs, split = _pairs(data, config)
+    blank, examples = Networks.blank(config, pairs)
+    epochs = loop.epochs_for(config, len(pairs), round(np.clip(20 * (8000 / len(pairs)) ** 0.3, 8, 100)))
+    tried, final = _train(blank, examples, len(pairs) - split.held, epochs, checkpointer)
+    learned = _calibrated(Compact(blank), np.ones(1), 0.0, tried, final, split, data)
+    if config.keep_words:
+        return learned
+    segmenter: Any = learned.segmenter
+    forgetful = {"seen": SeenAnalyses(), "marks": segmenter.marks._replace(of_word={})}
+    roles = segmenter.roles.of_commonest(training_data.COMMONEST)
+    return learned._replace(segmenter=dataclasses.replace(segmenter, roles=roles, **forgetful))
+
+
+def go_on(
+    start: SupervisedSegmenter, data: TrainingData, config: TrainConfig, checkpointer: Checkpointer
+) -> Learned:
+    """Teaches `data` to the finished tagger `start`, as `config` says. Where they differ, `data` wins."""
+    pairs, split = _pairs(data, config)
+    proposer: Any = start.proposer
+    networks = _extended(dataclasses.replace(proposer.networks, config=config), pairs)
+    epochs = loop.epochs_for(config, len(pairs), round(np.clip(20 * (100 / len(pairs)) ** 0.25, 4, 30)))
+    tried, final = _train(networks, networks.examples(pairs), len(pairs) - split.held, epochs, checkpointer)
+    learned = _calibrated(
+        proposer, start.weights, start.screen and start.screen.least, tried, final, split, data
+    )
+    own: Any = learned.segmenter
+    roles: Roles = own.roles if own.roles.spells and not start.roles.spells else start.roles
+    inherited = {
+        "seen": own.seen._replace(counts={**start.seen.counts, **own.seen.counts}),
+        "roles": roles._replace(of_word={**start.roles.of_word, **own.roles.of_word}),
+        "marks": own.marks if own.marks.counts else start.marks,
+    }
+    return learned._replace(segmenter=dataclasses.replace(own, **inherited))
+
+
+@dataclasses.dataclass(frozen=True)
+class _Split:
+    data: TrainingData  # with a dev set
+    held: int  # the number of training pairs that it took, which come last
+
+
+def _pairs(data: TrainingData, config: TrainConfig) -> tuple[list[Pair], _Split]:
+    split = training_data.with_dev(data, config.seed)
+    held = [] if data.dev else training_data.pairs(split.dev, config.regime)
+    return training_data.pairs(split.train, config.regime) + held, _Split(split, len(held))
+
+
+def _train(
+    networks: Networks, examples: Examples, taught: int, epochs: int, checkpointer: Checkpointer
+) -> tuple[Networks, Networks]:
+    """`networks` after `epochs` on the first `taught` of the `examples`, and after going on with them all."""
+    config, rows = networks.config, np.arange(len(examples.source))
+    plan = loop.prepare(networks.network, examples, config)
+    untrained = loop.start(plan, config.ensemble, networks.members)
+    tried = final = loop.train(checkpointer, "network", plan, untrained, epochs, [rows[:taught]])
+    if taught < len(rows):
+        more = max(1, round(_REFIT * epochs))
+        final = loop.train(checkpointer, f"refit_after_{epochs}", plan, loop.from_kept(tried), more, [rows])
+    before, after = (
+        dataclasses.replace(networks, members=loop.stacked(each.kept)) for each in (tried, final)
+    )
+    return before, after
+
+
+def _calibrated(
+    proposer: Any,
+    weights: np.ndarray,
+    least: float | None,
+    tried: Networks,
+    final: Networks,
+    split: _Split,
+    data: TrainingData,
+) -> Learned:
+    """`proposer` with the `final` networks. The `tried` ones have not seen the dev words of `split`."""
+    config, gold = final.config, training_data.gold(split.data.dev)
+    trial = proposer.taught(tried, training_data.commonest(split.data.train))
+    held_out = propose(trial, config, list(gold), weights, config.beam)
+    guesses: Candidates | None = (
+        None if least is None or config.scorer else trial.networks.first.propose(list(gold), 1)
+    )
+    own = guesses and screen.fit(least or 0.0, guesses.components[:, 0], guesses.right(gold))
+    tuned = tuning.Tuned(
+        proposer.taught(final, training_data.commonest(data.train)), weights, held_out, gold, own
+    )
+    return tuning.finish(tuned, data, config, SeenAnalyses.of(data.train))
+
+
+def _extended(old: Networks, pairs: Sequence[Pair]) -> Networks:
+    """`old` with the letters and edits of `pairs` too. A new letter starts as one never seen, an edit as rare."""
+    own = Script.of(pairs)
+    symbols = tuple(dict.fromkeys([*old.script.symbols, *own.symbols]))
+    script = Script(symbols, old.script.free_marks, max(own.shortfall, old.script.shortfall))
+    edits = Edits.of((labels_of(script, pair) for pair in dict.fromkeys(pairs)), MOST_LABELS)
+    edits = Edits(tuple(dict.fromkeys([*old.edits.labels, *edits.labels])))
+    letters, labels = (
+        np.pad(np.arange(before), (0, after - before), constant_values=UNKNOWN)  # RARE is 0 too
+        for before, after in [(old.script.alphabet.size, script.alphabet.size), (old.edits.size, edits.size)]
+    )
+    axes = {
+        "letters": (letters, 1),
+        "last_edit": (labels, 1),
+        "output": (labels, 2),
+        "output_bias": (labels, 1),
+    }
+    params = old.members["params"] | {
+        name: np.take(old.members["params"][name], *axes[name]) for name in axes
+    }
+    return Networks(old.config, script, edits, {"params": params})
