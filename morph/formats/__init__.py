@@ -32,6 +32,7 @@ FORMATS = {
     "toolbox": Format("toolbox", structured=True, writer="toolbox"),
     "hunspell": Format("hunspell"),
     "farasa": Format("farasa"),
+    "morphynet": Format("morphynet"),
     "table": Format("table", (".tsv", ".csv")),
     "text": Format("text"),
     "words": Format("wordlist"),
