@@ -24,6 +24,7 @@ from morph.supervised.derivations.expansion import Respellings, respell
 
 HELD_OUT = 3000
 CORRECTIONS = Path(__file__).with_name("corrections")
+_ROLES = {"-": "suffix", "=": "enclitic"}  # by the mark before a morph
 
 
 class Language(NamedTuple):
@@ -65,7 +66,9 @@ def corpus(name: str, *, hold_out: bool = True, corrected: bool = True, seed: in
         corrected: Whether the corrections are used. They win over every other source.
         seed: Chooses the held-out words, and the forms that are made up.
     """
-    gold, held_out = _gold(name, seed) if hold_out else (sum(_gold(name, seed), []), [])
+    gold, held_out = _gold(name, seed)
+    if not hold_out:
+        gold, held_out = gold + held_out, []
     hidden = {analysis.word.casefold() for analysis in held_out}
     excluded = hidden | test_words(name)
     derivations = [each for each in _derivations(name) if each.word.casefold() not in excluded]
@@ -92,7 +95,7 @@ def _origins(
     further = further_analyses(
         [each for each in (*gold, *sentences) if " " not in each.word],
         derivations,
-        [word for word in frequent if word.isalpha()],
+        {word: count for word, count in frequent.items() if word.isalpha()},
         excluded=excluded,
         inflected=language.inflected,
         seed=seed,
@@ -132,7 +135,7 @@ def test_words(name: str) -> set[str]:
 
 
 def _sentence_words(language: Language) -> list[Analysis]:
-    """Each word of the training and dev sentences once: in lower case if it ever is, as most often analysed."""
+    """Each word of the training and dev sentences once, in lower case if it ever is, as mostly analysed."""
     tokens: Counter[Analysis] = Counter()
     for part in ("train", "dev") if language.has_sentences else ():
         for text, written in _rows(f"{language.code}.sentence.{part}"):
@@ -161,12 +164,12 @@ def corrections(name: str) -> tuple[list[Analysis], Respellings]:
     path = CORRECTIONS / f"{name}.tsv"
     analyses, respellings = [], {}
     for line in path.read_text("utf-8").splitlines()[1:] if path.exists() else ():
-        word, written, replaces = line.split("\t")
+        word, written, *replaces = line.split("\t")
         marked = written.split()
-        roles = ["suffix" if each[0] == "-" else "prefix" if each[-1] == "-" else "stem" for each in marked]
-        analyses.append(Analysis(word, tuple(each.strip("-") for each in marked), roles=tuple(roles)))
+        roles = tuple(_ROLES.get(each[0]) or ("prefix" if each[-1] == "-" else "stem") for each in marked)
+        analyses.append(Analysis(word, tuple(each.strip("-=") for each in marked), roles=roles))
         if replaces:
-            respellings[tuple(replaces.split())] = analyses[-1].morphs
+            respellings[tuple(replaces[0].split())] = analyses[-1].morphs
     return analyses, respellings
 
 
@@ -176,7 +179,7 @@ def correct(
     respellings: Respellings,
     hidden: Collection[str] = (),
 ) -> dict[str, list[Analysis]]:
-    """`origins` with the words of `right` in place of their own, unless `hidden`, and the others respelled."""
+    """`origins` with the words of `right` for their own, unless `hidden`, and the others respelled."""
     words, firsts = {each.word.casefold() for each in right}, {run[0] for run in respellings}
 
     def others(analyses: Sequence[Analysis]) -> Iterator[Analysis]:
@@ -190,11 +193,13 @@ def correct(
 
 
 def precision(name: str, seed: int = 0) -> dict[str, tuple[int, int]]:
-    """For each origin, how many held-out words it gets right and how many it has, when they are not hidden."""
+    """For each origin, the held-out words that it gets right and that it has, if they are not hidden."""
     gold, held_out = _gold(name, seed)
     right = {each.word: each.morphs for each in held_out}
     origins = _origins(name, gold, _derivations(name), (), test_words(name), seed)
-    marks = {key: [a.morphs == right[a.word] for a in each if a.word in right] for key, each in origins.items()}
+    marks = {
+        key: [a.morphs == right[a.word] for a in each if a.word in right] for key, each in origins.items()
+    }
     return {origin: (sum(each), len(each)) for origin, each in marks.items()}
 
 

@@ -6,7 +6,7 @@ gold's conventions, and `affixes` gives morphs their roles. `agreement` checks e
 
 import itertools
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from morph.data.analysis import Analysis
 from morph.supervised.derivations import affixes, expansion, paradigms
@@ -19,7 +19,7 @@ ORIGINS = ("implied", "derived", "base", "attested", "inflected", "whole")  # an
 def further_analyses(
     gold: Iterable[Analysis],
     derivations: Iterable[Analysis] = (),
-    attested: Collection[str] = (),
+    attested: Mapping[str, int] | None = None,
     *,
     excluded: Iterable[str] = (),
     inflected: int = 0,
@@ -30,8 +30,8 @@ def further_analyses(
     Args:
         gold: Analysed words. They always win, and whatever mostly disagrees with them is dropped.
         derivations: Shallow analyses, such as `un- happy -ness`, or a base and an affix. Their stems are
-            analysed further. Without roles, any morph may be a stem.
-        attested: Words that are known to exist, such as a word list's.
+            analysed further. Without roles, any morph may be a stem. Phrases are passed over.
+        attested: Words that are known to exist, with their counts: a word list.
         excluded: Words, in any case, that are neither returned nor used as a base: those of a test set.
         inflected: How many forms to make up by analogy, at most.
         seed: Chooses those forms.
@@ -47,8 +47,8 @@ def further_analyses(
     """
     banned = {word.casefold() for word in excluded}
     listed = _commonest(gold)
-    derivations = [each for each in derivations if each.word.casefold() not in banned]
-    attested = dict.fromkeys(word for word in attested if word.casefold() not in banned)
+    derivations = [each for each in derivations if each.word.casefold() not in banned and _is_word(each)]
+    attested = {word: count for word, count in (attested or {}).items() if word.casefold() not in banned}
     taken = banned | {word.casefold() for word in listed}
     surface = sum("".join(morphs) != word for word, morphs in listed.items()) < len(listed) / 100
     found: dict[str, dict[str, Morphs]] = {}
@@ -69,15 +69,16 @@ def further_analyses(
     derived, bases = expansion.expand(derivations, known, banned)
     add("derived", derived)
     lemmas = paradigms.with_uninflected(lemmas, known | found["derived"], endings)
-    forms = {each.word for each in paradigms.recognise(lemmas, bases)}
+    forms = {each.word for each in paradigms.recognise(lemmas, bases, attested)} - listed.keys()
     add("base", checked(_whole(base for base in bases if base not in forms), known))
     lemmas = paradigms.with_uninflected(lemmas, found["base"], endings)
-    readings = paradigms.recognise(lemmas, attested)
+    readings = paradigms.recognise(lemmas, attested, attested)
     add("attested", checked(readings, listed))
-    add("inflected", checked(paradigms.inflect(lemmas, inflected, seed), listed), inflected)
+    made_up = checked(paradigms.inflect(lemmas, inflected, seed), listed)
+    add("inflected", {word: made_up[word] for word in made_up if word.lower() not in attested}, inflected)
     # Any word may be a lemma here, so that the forms of unknown lemmas are not taken for whole.
     lemmas = paradigms.with_uninflected(lemmas, {word: (word,) for word in attested}, endings)
-    forms = {each.word for each in paradigms.recognise(lemmas, attested) if each.word not in listed}
+    forms = {each.word for each in paradigms.recognise(lemmas, attested, attested)} - listed.keys()
     forms.update(each.word for each in readings if not each.circular)
     unexplained = _whole(word for word in attested if word not in derived and word not in forms)
     folded = {word.lower(): tuple(map(str.lower, morphs)) for word, morphs in listed.items()}  # for names
@@ -88,10 +89,14 @@ def further_analyses(
 def with_roles(
     analyses: Iterable[Analysis], gold: Iterable[Analysis], derivations: Sequence[Analysis] = ()
 ) -> list[Analysis]:
-    """`analyses`, each with roles: its own, or those that `derivations` and the inflections of `gold` show."""
+    """`analyses`, each with its own roles, or those that `derivations` and the inflections of `gold` show."""
     listed = _commonest(gold)
-    roles = affixes.Affixes.of(listed, derivations, paradigms.inflections(listed, derivations))
-    return [each if each.roles else each._replace(roles=roles.tag(each.morphs)) for each in analyses]
+    tag = affixes.tagger(listed, derivations)
+    return [each if each.roles else each._replace(roles=tag(each.morphs)) for each in analyses]
+
+
+def _is_word(analysis: Analysis) -> bool:
+    return " " not in "".join((analysis.word, *analysis.morphs))
 
 
 def _commonest(analyses: Iterable[Analysis]) -> dict[str, Morphs]:

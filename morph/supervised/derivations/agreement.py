@@ -34,7 +34,9 @@ def precision(proposals: Iterable[Proposal], gold: Mapping[str, Morphs]) -> Call
     return estimate
 
 
-def checked(proposals: Sequence[Proposal], gold: Mapping[str, Morphs], least: float = 0.5) -> dict[str, Morphs]:
+def checked(
+    proposals: Sequence[Proposal], gold: Mapping[str, Morphs], least: float = 0.5
+) -> dict[str, Morphs]:
     """Each word's first proposal, among the kinds whose precision on `gold` is above `least`."""
     estimate = precision(proposals, gold)
     trusted = {kind for kind in {each.kind for each in proposals} if estimate(kind) > least}

@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from os.path import commonprefix
+
+from rapidfuzz.distance import Postfix, Prefix
 
 from morph.data.analysis import Analysis
 from morph.supervised.derivations.agreement import Kind, Proposal, precision
@@ -70,7 +71,9 @@ class _Expander:
                 stems = _stems(derivation)
                 if len(derivation.morphs) > 1 and any(stem in path for stem in stems):
                     continue
-                deep = {stem: self.gold.get(stem) or self.derive(stem, path) for stem in stems if stem != word}
+                deep = {
+                    stem: self.gold.get(stem) or self.derive(stem, path) for stem in stems if stem != word
+                }
                 unknown = [stem for stem, morphs in deep.items() if not morphs]
                 if len(derivation.morphs) == 2 and any(stem.casefold() in self.banned for stem in unknown):
                     continue
@@ -94,11 +97,13 @@ def _respellings(proposals: Iterator[Proposal], gold: Mapping[str, Morphs]) -> R
     for word, ours, _, _ in proposals:
         seen.update(_runs(ours))
         if ours != (theirs := gold[word]):
-            start = len(commonprefix([ours, theirs]))
-            end = len(commonprefix([ours[start:][::-1], theirs[start:][::-1]]))
+            start = Prefix.similarity(ours, theirs)
+            end = Postfix.similarity(ours[start:], theirs[start:])
             for left, right in {(start, end), (max(start - 1, 0), end), (start, max(end - 1, 0))}:
                 changes[ours[left : len(ours) - right], theirs[left : len(theirs) - right]] += 1
-    return {old: new for (old, new), count in changes.items() if count > max(1, seen[old] / 2) and old in seen}
+    return {
+        old: new for (old, new), count in changes.items() if count > max(1, seen[old] / 2) and old in seen
+    }
 
 
 def respell(morphs: Morphs, respellings: Respellings) -> Morphs:

@@ -1,22 +1,23 @@
 """Lemmas and their inflected forms, by analogy: as `carry` is to `carries`, so `marry` is to `marries`.
 
-Only suffixes inflect here. Where the gold's stems are no words, as in a surface segmentation, a lemma is a stem.
+Only suffixes inflect here. In a surface segmentation, whose stems are no words, a lemma is a stem.
 """
 
 import bisect
+import math
 import random
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from os.path import commonprefix
 from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Levenshtein, Prefix
 
 from morph.data.analysis import Analysis
 from morph.supervised.derivations.agreement import Proposal
 from morph.supervised.training_data import Morphs
 
 _CONTEXT = 3  # the fewest last letters that two lemmas must share, to inflect alike
+_COMMONER = 20  # how many times as common as its lemma a form may be
 _ROUNDS = 30  # the most lemmas whose forms one lemma copies
 
 
@@ -29,7 +30,7 @@ class Rule(NamedTuple):
 
     @classmethod
     def between(cls, lemma: str, form: str, ending: Morphs) -> "Rule":
-        shared = len(commonprefix([lemma.lower(), form.lower()]))
+        shared = Prefix.similarity(lemma.lower(), form.lower())
         return cls(lemma[shared:], form[shared:], ending)
 
     def apply(self, lemma: str) -> str:
@@ -49,7 +50,8 @@ class Lemma(NamedTuple):
 def inflections(gold: Mapping[str, Morphs], derivations: Sequence[Analysis]) -> set[Morphs]:
     """The runs of last morphs that follow many different stems in `gold`, and have no derivational suffix.
 
-    A suffix is derivational if `derivations` have it half as often as `gold` does, unless it mostly ends its word.
+    A suffix is derivational if `derivations` have it at least half as often as `gold` does, unless it mostly
+    ends its word.
     """
     analyses = set(gold.values())
     prefixes = common_prefixes(derivations)
@@ -58,7 +60,9 @@ def inflections(gold: Mapping[str, Morphs], derivations: Sequence[Analysis]) -> 
     uses = Counter(head[-1] for head in {m[:cut] for m in analyses for cut in range(2, len(m) + 1)})
     inner = Counter(head[-1] for head in {m[:cut] for m in analyses for cut in range(2, len(m))})
     listed = Counter(morph for derivation in derivations for morph in derivation.morphs[1:])
-    derivational = {morph for morph, count in uses.items() if count < 2 * listed[morph] and 4 * inner[morph] > count}
+    derivational = {
+        morph for morph, count in uses.items() if count < 2 * listed[morph] and 4 * inner[morph] > count
+    }
     least = max(3, len(analyses) // 3000)
     return {ending for ending, count in heads.items() if count >= least and derivational.isdisjoint(ending)}
 
@@ -155,23 +159,28 @@ def _proposal(lemma: Lemma, rule: Rule) -> Proposal:
     return Proposal(rule.apply(lemma.word), lemma.morphs + rule.ending, ("form", rule.ending), circular)
 
 
-def recognise(lemmas: Sequence[Lemma], words: Iterable[str]) -> list[Proposal]:
-    """The likeliest reading of each of `words` that is a form of one of `lemmas`."""
+def recognise(lemmas: Sequence[Lemma], words: Iterable[str], counts: Mapping[str, int]) -> list[Proposal]:
+    """The likeliest reading of each of `words` that is a form of one of `lemmas`.
+
+    A word far commoner in `counts` than a lemma only looks like its form, as `during` does beside `dure`.
+    """
+    least = min(counts.values(), default=1)
     by_word = {lemma.word: lemma for lemma in reversed(lemmas)}
     models: dict[tuple[str, str, str], Counter[Rule]] = defaultdict(Counter)
-    strips = defaultdict(dict[str, None])
+    strips: dict[str, dict[str, None]] = defaultdict(dict)
     for lemma in lemmas:
         for rule in lemma.forms:
             models[rule.strip, rule.add, rule.context(lemma.word)][rule] += 1
             strips[rule.add][rule.strip] = None
 
-    def readings(word: str) -> Iterator[tuple[int, Lemma, Rule]]:
+    def readings(word: str) -> Iterator[tuple[float, Lemma, Rule]]:
         for cut in range(2, len(word) + 1):
             for strip in strips.get(add := word[cut:], ()):
-                if lemma := by_word.get(word[:cut] + strip):
+                lemma = by_word.get(word[:cut] + strip)
+                if lemma and counts.get(word, 0) <= _COMMONER * (uses := counts.get(lemma.word, least)):
                     key = strip, add, Rule(strip, add, ()).context(lemma.word)
                     for rule, count in models.get(key, {}).items():
-                        yield count * (1 + len(lemma.forms)), lemma, rule
+                        yield count * (1 + len(lemma.forms)) * math.sqrt(uses), lemma, rule
 
     best = (max(readings(word), key=lambda reading: reading[0], default=None) for word in words)
     return [_proposal(*reading[1:]) for reading in best if reading]
@@ -180,8 +189,8 @@ def recognise(lemmas: Sequence[Lemma], words: Iterable[str]) -> list[Proposal]:
 def inflect(lemmas: Sequence[Lemma], count: int, seed: int) -> list[Proposal]:
     """About `count` forms of `lemmas`, or as many as analogy gives.
 
-    In each round a lemma copies the forms of another that ends like it and, if it has forms itself, shares one's
-    ending. So verbs follow verbs, and each lemma gets forms in the proportions of the gold.
+    In each round a lemma copies the forms of another that ends like it and, if it has forms itself, shares
+    one's ending. So verbs follow verbs, and each lemma gets forms in the proportions of the gold.
     """
     models: dict[Morphs, list[tuple[str, Lemma]]] = defaultdict(list)
     for backwards, lemma in sorted((lemma.word[::-1], lemma) for lemma in lemmas if lemma.forms):
@@ -197,6 +206,9 @@ def inflect(lemmas: Sequence[Lemma], count: int, seed: int) -> list[Proposal]:
             place = bisect.bisect(alike, (lemma.word[::-1],)) + chance.randint(-reach, reach)
             model = alike[place % len(alike)][1]
             for rule in model.forms if model is not lemma else ():
-                if lemma.word.endswith(rule.context(model.word)) and (form := rule.apply(lemma.word)) not in made:
+                if (
+                    lemma.word.endswith(rule.context(model.word))
+                    and (form := rule.apply(lemma.word)) not in made
+                ):
                     made[form] = _proposal(lemma, rule)
     return list(made.values())
