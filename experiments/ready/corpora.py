@@ -8,6 +8,7 @@ The task's test files are read for their words alone, to take those out of the o
 
 import argparse
 import gzip
+import itertools
 import os
 import random
 from collections import Counter
@@ -22,7 +23,8 @@ from morph.errors import UserError
 from morph.supervised.derivations import further_analyses, with_roles
 from morph.supervised.derivations.expansion import Respellings, respell
 
-HELD_OUT = 3000
+HELD_OUT = 2000
+COMMON = 5000
 CORRECTIONS = Path(__file__).with_name("corrections")
 _ROLES = {"-": "suffix", "=": "enclitic"}  # by the mark before a morph
 
@@ -32,7 +34,7 @@ class Language(NamedTuple):
     inflected: int  # how many forms are made up by analogy
     derivations: str = ""  # a named data set, or a file under MORPH_DATA
     attested: int = 100_000  # how many of wordfreq's words are used
-    has_train: bool = False  # whether the task's training words are at hand; if so, all of dev is held out
+    has_train: bool = False  # whether the task's training words are at hand
     has_sentences: bool = False
 
 
@@ -57,18 +59,15 @@ class Data(NamedTuple):
         return [analysis for analyses in self.origins.values() for analysis in analyses]
 
 
-def corpus(name: str, *, hold_out: bool = True, corrected: bool = True, seed: int = 0) -> Data:
+def corpus(name: str, *, corrected: bool = True, seed: int = 0) -> Data:
     """The data of the ready model `name`.
 
     Args:
         name: One of LANGUAGES.
-        hold_out: Whether some dev words are kept out of every source. A final model trains on them too.
         corrected: Whether the corrections are used. They win over every other source.
         seed: Chooses the held-out words, and the forms that are made up.
     """
     gold, held_out = _gold(name, seed)
-    if not hold_out:
-        gold, held_out = gold + held_out, []
     hidden = {analysis.word.casefold() for analysis in held_out}
     excluded = hidden | test_words(name)
     derivations = [each for each in _derivations(name) if each.word.casefold() not in excluded]
@@ -118,15 +117,20 @@ def _words(file: str) -> list[Analysis]:
 
 
 def _gold(name: str, seed: int) -> tuple[list[Analysis], list[Analysis]]:
-    """The task's words to train on, and those to hold out."""
+    """The task's words to train on, and those to hold out: dev words, but no common one."""
     if name not in LANGUAGES:
         raise UserError(f"there is no corpus for {name!r}; choose from {', '.join(LANGUAGES)}.")
-    language = LANGUAGES[name]
+    language, common = LANGUAGES[name], {word.casefold() for word in common_words(name)}
     dev = _words(f"{language.code}.word.dev")
-    if language.has_train:
-        return _words(f"{language.code}.word.train"), dev
     random.Random(seed).shuffle(dev)
-    return dev[HELD_OUT:], dev[:HELD_OUT]
+    held_out = [each for each in dev if each.word.casefold() not in common][: min(HELD_OUT, len(dev) // 4)]
+    train = _words(f"{language.code}.word.train") if language.has_train else []
+    return [*train, *itertools.filterfalse(set(held_out).__contains__, dev)], held_out
+
+
+def common_words(name: str) -> list[str]:
+    """The language's COMMON commonest words, in that order."""
+    return list(named.frequent_words(f"wordfreq:{name}:{COMMON}")) if LANGUAGES[name].attested else []
 
 
 def test_words(name: str) -> set[str]:

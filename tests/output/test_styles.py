@@ -92,7 +92,7 @@ def test_the_marks_of_the_training_data_come_back(make_model, saved, cells):
     morphs = {a.word: a.morphs for a in corpus} | {w: tuple(re.findall(r"\w+", c)) for w, c in new.items()}
     model = dataclasses.replace(make_model(), morphemes=inventory(corpus))
     model.segmenter.analyses = lambda w: [
-        Analysis(w, morphs[w], 1, roles.tag(morphs[w]), marks=marks.between(morphs[w]))
+        Analysis(w, morphs[w], 1, roles.tag([morphs[w]])[0], marks=marks.between(morphs[w]))
     ]
     for marker in ("", " "):
         stylist = Stylist(model, SegmentConfig(style="leipzig", marker=marker))

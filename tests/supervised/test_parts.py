@@ -87,8 +87,8 @@ def test_one_spelling_keeps_three_roles():
     seen = [Analysis("", ("la", stem), roles=("prefix", "stem")) for stem in stems]
     seen += [Analysis("", (stem, "la"), roles=("stem", "suffix")) for stem in stems]
     roles = Roles.of([*seen, Analysis("", ("la",), roles=("stem",))])
-    assert roles.tag(("la", "new", "la")) == ("prefix", "stem", "suffix")
-    assert roles.tag(("la", "la", "la")) == ("prefix", "stem", "suffix")
+    assert roles.tag([("la", "new", "la")]) == [("prefix", "stem", "suffix")]
+    assert roles.tag([("la", "la", "la")]) == [("prefix", "stem", "suffix")]
 
 
 @pytest.mark.parametrize("name", ["shutil:rmtree", "os", "nowhere:score", "pip.__main__:main", "os:nothing"])
@@ -100,7 +100,7 @@ def test_only_a_function_written_as_a_scorer_is_one(name):
 def test_one_marked_correction_gives_no_roles_to_other_words():
     unmarked = [Analysis("", ("un", stem)) for stem in ("kind", "fair")]
     roles = Roles.of([*unmarked, Analysis("", ("slow", "ly"), roles=("stem", "suffix"))])
-    assert (roles.tag(("slow", "ly")), roles.tag(("un", "happy"))) == (("stem", "suffix"), ())
+    assert roles.tag([("slow", "ly"), ("un", "happy")]) == [("stem", "suffix"), ()]
 
 
 def test_unanalysed_words_leave_a_lists_frequencies_as_they_are():

@@ -1,0 +1,86 @@
+"""Rebuilds ready models. Each resumes in runs/ready/NAME, and ends as NAME.safetensors in --output.
+
+    python -m experiments.ready.build en fr
+    python -m experiments.ready.build en --nocorrections --output=runs/ready/uncorrected
+
+Then `experiments.ready.accuracy` scores them, and writes the figures on their cards.
+"""
+
+import argparse
+import logging
+import random
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import morph
+from experiments.ready import corpora
+from morph import Analysis
+
+_REVIEWED = 500  # of the commonest words
+
+
+class Recipe(NamedTuple):
+    settings: Mapping[str, Any]  # of the compact tagger
+    words_seen: int  # in all the epochs together
+    gold_copies: int  # of each of the task's words, for one of each that a program derived
+    common_copies: int  # of a correction, and of a reviewed word; other common words get a fifth
+    made_up: int  # the most inflected forms that are used
+
+
+RECIPE = Recipe(
+    {"batch": 512, "hidden": 96, "ngram_rows": 500_000, "dropout": 0.02}, 1_100_000, 1, 10, 50_000
+)
+
+
+def mixture(
+    origins: Mapping[str, Sequence[Analysis]], common: Sequence[str], recipe: Recipe
+) -> list[Analysis]:
+    """The training tokens: each analysis of `origins` as often as it deserves, given the `common` words."""
+    copies = dict.fromkeys(common, recipe.common_copies // 5) | dict.fromkeys(
+        common[:_REVIEWED], recipe.common_copies
+    )
+    least = {"correction": recipe.common_copies, "gold": recipe.gold_copies, "sentence": recipe.gold_copies}
+    made_up = sorted(origins.get("inflected", ()), key=lambda each: each.word)
+    chosen = {**origins, "inflected": random.Random(0).sample(made_up, min(len(made_up), recipe.made_up))}
+    return [
+        each
+        for origin, analyses in chosen.items()
+        for each in sorted(analyses, key=lambda each: each.word)
+        for _ in range(max(least.get(origin, 1), copies.get(each.word, 1)))
+    ]
+
+
+def train(data: corpora.Data, common: Sequence[str], recipe: Recipe, workdir: Path | None) -> morph.Model:
+    """The held-out words of `data` only calibrate its confidence."""
+    tokens = mixture(data.origins, common, recipe)
+    epochs = max(1, round(recipe.words_seen / len(tokens)))
+    config = morph.TrainConfig(
+        model="compact", regime="tokens", keep_words=False, epochs=epochs, **recipe.settings
+    )
+    return morph.train(tokens, config, dev=data.held_out, workdir=workdir)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("names", nargs="+", choices=list(corpora.LANGUAGES))
+    parser.add_argument("--output", type=Path, default="morph/ready", help="default: %(default)s")
+    parser.add_argument("--nocorrections", action="store_true")
+    flags = parser.parse_args()
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("morph").setLevel(logging.INFO)
+    flags.output.mkdir(parents=True, exist_ok=True)
+    for name in flags.names:
+        workdir = Path("runs/ready", name + "-uncorrected" * flags.nocorrections)
+        train(
+            corpora.corpus(name, corrected=not flags.nocorrections),
+            corpora.common_words(name),
+            RECIPE,
+            workdir,
+        )
+        shutil.copyfile(workdir / "model.safetensors", flags.output / f"{name}.safetensors")
+
+
+if __name__ == "__main__":
+    main()
