@@ -24,7 +24,7 @@ class Method:
         restore: Takes what a segmenter's `state()` gave, and the config, and returns that segmenter.
         settings: A dataclass whose fields are the method's own flags.
         defaults: The settings of `TrainConfig` that it uses, apart from the seed, each with its default.
-        inputs: Which it can use of "dev", "word_list" and "network_from".
+        inputs: Which it can use of "dev", "word_list", "derivations" and "network_from".
         network_family: Methods of one module that agree on this can lend each other networks.
         encoder: A Flax module, built from the settings, that takes the place of the tagger's own.
         verb: The command that runs it. A user's own is always run by "train".
@@ -68,7 +68,7 @@ _TAGGER = Method(
         "scorer": (),
         "beam": 8,
     },
-    inputs=("dev", "word_list", "network_from"),
+    inputs=("dev", "word_list", "derivations", "network_from"),
 )
 _COMPACT = Method(
     learn=_lazy("supervised.tagger.holding_out:learn_compact"),
@@ -91,7 +91,7 @@ _COMPACT = Method(
         "averaging": True,
         "beam": 4,
     },
-    inputs=("dev",),
+    inputs=("dev", "derivations"),
 )
 _CED = Method(
     learn=_lazy("supervised.ced.learning:learn"),

@@ -3,7 +3,7 @@
     python -m experiments.ready.corpora --output=DIR en fr    # writes NAME.tsv.gz and NAME.heldout.tsv
     python -m experiments.ready.corpora --measure en fr       # each origin's precision on the held-out words
 
-The task's test files are read for their words alone, to take those out of the other sources.
+The task's test words are taken out of the other sources. Their analyses serve only `accuracy.py`.
 """
 
 import argparse
@@ -89,7 +89,7 @@ def _origins(
     language = LANGUAGES[name]
     gold = [each for each in gold if each.word.casefold() not in hidden]
     listed = {*hidden, *(each.word.casefold() for each in gold)}
-    sentences = [each for each in _sentence_words(language) if each.word.casefold() not in listed]
+    sentences = [each for each in _sentence_words(name) if each.word.casefold() not in listed]
     frequent = named.frequent_words(f"wordfreq:{name}:{language.attested}") if language.attested else {}
     further = further_analyses(
         [each for each in (*gold, *sentences) if " " not in each.word],
@@ -133,19 +133,34 @@ def common_words(name: str) -> list[str]:
     return list(named.frequent_words(f"wordfreq:{name}:{COMMON}")) if LANGUAGES[name].attested else []
 
 
+def test_analyses(name: str) -> list[Analysis]:
+    """The task's test words, with their gold analyses."""
+    return _words(f"{LANGUAGES[name].code}.word.test.gold")
+
+
 def test_words(name: str) -> set[str]:
     """The task's test words, case-folded."""
-    return {row[0].casefold() for row in _rows(f"{LANGUAGES[name].code}.word.test.gold")}
+    return {each.word.casefold() for each in test_analyses(name)}
 
 
-def _sentence_words(language: Language) -> list[Analysis]:
-    """Each word of the training and dev sentences once, in lower case if it ever is, as mostly analysed."""
-    tokens: Counter[Analysis] = Counter()
-    for part in ("train", "dev") if language.has_sentences else ():
-        for text, written in _rows(f"{language.code}.sentence.{part}"):
+def seen_words(name: str) -> set[str]:
+    """The words of the task's other files and of the corrections, case-folded."""
+    sources = (*_gold(name, 0), _sentence_words(name), corrections(name)[0])
+    return {each.word.casefold() for analyses in sources for each in analyses}
+
+
+def sentence_tokens(name: str, parts: Sequence[str]) -> Iterator[Analysis]:
+    """The tokens of those sentences in the task's `parts` whose analyses can be matched to their words."""
+    for part in parts if LANGUAGES[name].has_sentences else ():
+        for text, written in _rows(f"{LANGUAGES[name].code}.sentence.{part}"):
             words, analyses = text.split(), written.replace(" @@", "@@").split()
             if len(words) == len(analyses):
-                tokens.update(map(_analysis, words, analyses))
+                yield from map(_analysis, words, analyses)
+
+
+def _sentence_words(name: str) -> list[Analysis]:
+    """Each word of the training and dev sentences once, in lower case if it ever is, as mostly analysed."""
+    tokens = Counter(sentence_tokens(name, ["train", "dev"]))
     found: dict[str, Analysis] = {}
     for token in sorted(tokens, key=lambda token: (not token.word.islower(), -tokens[token])):
         if token.morphs and token.word.replace("'", "").isalpha():

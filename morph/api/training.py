@@ -4,9 +4,10 @@ import dataclasses
 import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any, cast
 
 from morph import methods, plugins, store
-from morph.api import contract, probes
+from morph.api import continuing, contract, probes
 from morph.api.saving import fit, load
 from morph.api.texts import Texts
 from morph.checkpointer import Checkpoint, Checkpointer, Tree
@@ -17,6 +18,7 @@ from morph.errors import UserError
 from morph.model import Model, inventory
 from morph.store import runs
 from morph.supervised import scorers, training_data
+from morph.supervised.derivations import further_analyses, with_roles
 
 log = logging.getLogger(__name__)
 
@@ -27,8 +29,10 @@ def train(
     *,
     dev: Words = (),
     word_list: Words = (),
+    derivations: Words = (),
     workdir: str | Path | None = None,
     network_from: str | Path | None = None,
+    start_from: Model | str | Path | None = None,
 ) -> Model:
     """Learns to segment from analysed words.
 
@@ -37,25 +41,44 @@ def train(
         config: The method and its settings; by default, the tagger's.
         dev: Analysed words to tune on. Without them, some of `data` are held out.
         word_list: Words of the language, which the tagger adds to the unanalysed words of `data`.
+        derivations: Shallow analyses from a dictionary, such as `un- happy -ness`. A tagger analyses them
+            further, in the conventions of `data`, and learns from those that `data` bears out.
         workdir: A folder for checkpoints and the model. The same call resumes there.
         network_from: The workdir of a run on the same data, whose networks are used without training.
+        start_from: A tagger, or its name, file or workdir, which goes on to learn `data`. Its sizes stay.
 
     Returns:
         The finished model.
     """
-    config = config or TrainConfig()
-    corpus, held, listed = as_corpus(data), as_corpus(dev), as_corpus(word_list)
+    config, start = config or TrainConfig(), None if start_from is None else continuing.opened(start_from)
+    corpus, held, listed, shallow = map(as_corpus, (data, dev, word_list, derivations))
     counts = listed.words
-    inputs = {"dev": held.words, "word_list": counts, "network_from": network_from}
-    config.refuse_unused({"model": config.model} | {name: True for name in inputs if inputs[name]})
+    inputs = {
+        "dev": held.words,
+        "word_list": counts,
+        "derivations": shallow.words,
+        "network_from": network_from,
+    }
+    given = {name: True for name in inputs if inputs[name]}
+    if start:
+        config = continuing.settings(start, config)
+        for name in given.keys() & {"word_list", "network_from"}:
+            raise UserError(f"--start_from has no use for --{name}; drop one of them.")
+    config.refuse_unused({"model": config.model} | given)
     for name in config.scorer:
         scorers.find(name)  # a mistake should not wait for the end of training
-    orthography = Orthography.of(corpus.words.keys(), corpus)
+    orthography = start.orthography if start else Orthography.of(corpus.words.keys(), corpus)
     known = training_data.word_list(counts, corpus.words if corpus.unanalysed else (), orthography)
     plain = training_data.TrainingData(_plain(corpus, orthography), _plain(held, orthography), known)
     _check(plain, corpus, held)
+    if shallow.words:
+        plain = plain._replace(
+            train=[*plain.train, *_derived(plain, _plain(shallow, orthography), shallow.source)]
+        )
     examples = store.fingerprint(*([a[:2] for a in part] for part in (plain.train, plain.dev)))
     data_hash = f"{examples}-{store.fingerprint([_rows(plain.train), _rows(plain.dev), plain.word_list])}"
+    if start:  # its networks are no others' to borrow
+        data_hash = f"{continuing.fingerprint(start)}-{data_hash}"
     if listed.casefolded:
         letters = set("".join(analysis.word for analysis in plain.train))
         plain = plain._replace(word_list=training_data.unfolded(known, letters))
@@ -63,11 +86,20 @@ def train(
     lender = None if network_from is None else _lender(Path(network_from), config, examples)
 
     def learn(checkpointer: Checkpointer) -> Model:
-        learned = config.method.learn(
-            plain, config, _Borrowing(checkpointer, lender) if lender else checkpointer
-        )
+        morphemes = inventory(plain.train)[: training_data.COMMONEST if config.keep_words is False else None]
+        if start:
+            from morph.supervised.tagger.holding_out import go_on
+
+            learned = go_on(cast(Any, start.segmenter), plain, config, checkpointer)
+            morphemes = continuing.joined(start.morphemes, morphemes)
+        else:
+            learned = config.method.learn(
+                plain, config, _Borrowing(checkpointer, lender) if lender else checkpointer
+            )
         contract.check_learned(learned, config.model)
-        context, expected = texts.learn(learned.held_out, config.seed) if texts else (None, {})
+        context, expected = (
+            texts.learn(learned.held_out, config.seed) if texts else (start.context if start else None, {})
+        )
         scores = {**learned.scores, **expected}
         _report(scores)
         return Model(
@@ -75,7 +107,7 @@ def train(
             data_hash,
             orthography,
             learned.segmenter,
-            inventory(plain.train)[: training_data.COMMONEST if config.keep_words is False else None],
+            morphemes,
             scores,
             learned.selected,
             context,
@@ -83,6 +115,18 @@ def train(
 
     texts = Texts.of(corpus, orthography)
     return fit(config, data_hash, workdir, learn, texts.data_hash if texts else "", borrows=bool(lender))
+
+
+def _derived(
+    plain: training_data.TrainingData, derivations: Sequence[Analysis], source: str
+) -> list[Analysis]:
+    """The words that `derivations`, from `source`, add to the training words."""
+    if not derivations:
+        raise UserError(f"{source} has no analyses; a list of bare words goes in --word_list.")
+    found = further_analyses(plain.train, derivations, excluded=[each.word for each in plain.dev])
+    further = [*found["derived"], *found["base"]]
+    log.info("%s adds %d word(s) in the conventions of the analysed ones.", source, len(further))
+    return with_roles(further, plain.train, derivations) if any(a.roles for a in plain.train) else further
 
 
 def _report(scores: Mapping[str, float]) -> None:

@@ -2,6 +2,7 @@
 
 morph train --data=train.tsv --workdir=runs/a
 morph train --data=train.tsv --word_list=wordfreq:en --workdir=runs/b
+morph train --data=mine.tsv --start_from=en --workdir=runs/c
 morph train --data=train.tsv --dev=dev.tsv --model=ced_lm --workdir=runs/paper
 morph train --data=train.tsv --model=mine:Network --workdir=runs/mine
 
@@ -33,6 +34,9 @@ class Paths(Settings):
         None, "Words of the language, or a name like wordfreq:en, for the tagger."
     )
     word_list_encoding: str | None = setting(None, "Their encoding, if it is not Unicode.")
+    derivations: str | None = setting(None, "A dictionary's shallow analyses, such as un- happy -ness.")
+    derivations_encoding: str | None = setting(None, "Their encoding, if it is not Unicode.")
+    start_from: str | None = setting(None, "A tagger to go on from: a name like en, a file or a run.")
     network_from: str | None = setting(None, "A finished run on the same data, whose networks to use.")
 
 
@@ -48,8 +52,19 @@ def run(paths: Paths, config: TrainConfig, reading: ReadConfig, hardware: Hardwa
     if paths.word_list:
         own = ReadConfig(encoding=paths.word_list_encoding)
         words = read_words(paths.word_list, own, flag="word_list_encoding")
+    derivations = morph.Corpus()
+    if paths.derivations:
+        own = ReadConfig(encoding=paths.derivations_encoding)
+        derivations = read_analysed(paths.derivations, own, flag="derivations_encoding")
     start_jax(hardware)
     morph.train(
-        corpus, config, dev=dev, word_list=words, workdir=paths.workdir, network_from=paths.network_from
+        corpus,
+        config,
+        dev=dev,
+        word_list=words,
+        derivations=derivations,
+        workdir=paths.workdir,
+        network_from=paths.network_from,
+        start_from=paths.start_from,
     )
     log.info('The model is in %s; "morph segment" uses it, and "morph inspect" shows it.', paths.workdir)

@@ -10,7 +10,7 @@ from morph import methods, plugins
 from morph.config.fields import About, MethodSettings, describe, flag_fields, setting
 from morph.errors import UserError
 
-_INPUTS = ("dev", "word_list", "network_from")
+_INPUTS = ("dev", "word_list", "derivations", "network_from")
 
 
 def _non_network(default: Any, help: str, **about: Any) -> Any:
@@ -86,7 +86,13 @@ class TrainConfig(MethodSettings):
         used = {"model", "seed", *method.defaults, *method.inputs}
         messages = {
             name: f"--model={model} has no use for --{name}; drop it, or choose another --model."
-            for name in (*describe(TrainConfig), *_INPUTS, "dev_encoding", "word_list_encoding")
+            for name in (
+                *describe(TrainConfig),
+                *_INPUTS,
+                "dev_encoding",
+                "word_list_encoding",
+                "derivations_encoding",
+            )
             if name.removesuffix("_encoding") not in used
         }
         if given.get("updates"):

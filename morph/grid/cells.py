@@ -185,7 +185,7 @@ def _absolute(flag: str, source: str) -> str:
     """So that a flag file works from any folder. No shell is there to expand a tilde."""
     path = os.path.expanduser(source)  # noqa: PTH111 (pathlib's raises for an unknown user)
     # A folder called "consensus" does not make a path of that grammar.
-    is_path = os.path.isdir if flag == "network_from" else os.path.isfile
+    is_path = {"network_from": os.path.isdir, "start_from": os.path.exists}.get(flag, os.path.isfile)
     return str(Path(path).absolute()) if is_path(path) else path
 
 
@@ -214,13 +214,17 @@ def _evaluation(grid: Grid, values: Values, verb: Verb, evaluate: Verb) -> Evalu
 def _network(settings: Sequence[Settings]) -> Network | None:
     config = next((each for each in settings if isinstance(each, TrainConfig)), None)
     others = _merged([each for each in settings if each is not config])
-    if config is None or "network_from" not in config.method.inputs or "network_from" in others:
+    if (
+        config is None
+        or "network_from" not in config.method.inputs
+        or others.keys() & {"network_from", "start_from"}
+    ):
         return None
     # The networks never see the word list.
     others = {name: value for name, value in others.items() if not name.startswith("word_list")}
     settled = config.network_settings()
-    if "folds" not in essentials(config):  # stored keys that predate the flag stand for its default
-        del settled["folds"]
+    for name in {"folds", "encoder", "ngram_rows"} - essentials(config).keys():
+        del settled[name]  # stored keys that predate a flag stand for its default
     code = filter(None, [source_digest(config.model)])
     return Network(key(others, settled, *code), config.ensemble or 1)
 

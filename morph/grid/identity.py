@@ -14,10 +14,11 @@ from morph.config.fields import Settings, describe
 from morph.config.induce import InduceConfig
 from morph.grid.spec import Values, listed
 
-DATA_FLAGS = ("data", "dev", "word_list", "annotations", "affixes", "gold", "train")
+DATA_FLAGS = ("data", "dev", "word_list", "derivations", "annotations", "affixes", "gold", "train")
 PATH_FLAGS = (
     *DATA_FLAGS,
     "network_from",
+    "start_from",
     *(name for name, about in describe(InduceConfig).items() if about.path),
 )
 
@@ -38,7 +39,7 @@ def essentials(settings: Settings) -> Values:
         if value == field.default or field.name in ("workdir", "predictions") or _is_implied(settings, field):
             continue
         if field.name in PATH_FLAGS:
-            kept[field.name] = [_digest(Path(source)) or source for source in listed(value)]
+            kept[field.name] = [_digest(_file_of(field.name, source)) or source for source in listed(value)]
         elif field.name == "scorer":
             kept[field.name] = [(scorer, source_digest(scorer)) for scorer in value]
         elif field.name == "model" and (digest := source_digest(value)):
@@ -48,8 +49,15 @@ def essentials(settings: Settings) -> Values:
     return kept
 
 
+def _file_of(flag: str, source: str) -> Path:
+    path = Path(source)
+    return path / "model.safetensors" if flag == "start_from" and path.is_dir() else path
+
+
 def disagrees(run: Path, settings: Sequence[Settings]) -> bool:
     """Whether `run` was made with other settings, as it is when a default has changed since."""
+    if any(getattr(each, "start_from", None) for each in settings):  # then that model's settings hold
+        return False
     try:
         before = store.read_run(run)["settings"]
     except morph.UserError:

@@ -1,4 +1,4 @@
-"""Lets one network's greedy guess stand where it is sure, so that only doubtful words get the whole search."""
+"""Lets one network's greedy guess stand where it is sure, so that only doubtful words are searched."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -119,18 +119,18 @@ def task(monkeypatch):
     monkeypatch.setitem(corpora.LANGUAGES, "fr", corpora.Language("fra", 500, attested=0))
 
 
-def test_a_corpus_has_no_test_word_and_no_held_out_one_until_asked(task):
+def test_a_corpus_has_no_test_word_and_no_held_out_one(task):
     data = corpora.corpus("fr")
     held_out, words = {each.word for each in data.held_out}, {each.word for each in data.train}
     assert len(held_out) == 3 and "repintamos" in words
     assert not words & {*held_out, "remontar", "remontamos", "alentaban"}
-    assert held_out <= {each.word for each in corpora.corpus("fr", hold_out=False).train}
     assert all(len(each.roles) == len(each.morphs) for each in data.train)
 
 
 @pytest.mark.parametrize(("corrected", "expected"), [(True, ("comme",)), (False, ("commer", "e"))])
-def test_corrections_win_unless_left_out(task, corrected, expected):
-    data = corpora.corpus("fr", hold_out=False, corrected=corrected)
+def test_corrections_win_unless_left_out(task, corrected, expected, monkeypatch):
+    monkeypatch.setattr(corpora, "common_words", lambda _: ["comme"])
+    data = corpora.corpus("fr", corrected=corrected)
     assert [each.morphs for each in data.train if each.word == "comme"] == [expected]
 
 

@@ -40,8 +40,8 @@ class Compact:
     def state(self) -> Tree:
         params = dict(self.networks.members["params"])
         table = params.pop(_TABLE, np.zeros((0, 0, 0), np.float32))
-        levels, codes = np.unique(table, return_inverse=True)
-        codes = codes.astype(np.uint8).reshape(table.shape)
+        levels = np.unique(table)
+        codes = np.searchsorted(levels, table).astype(np.uint8)
         members = {"params": jax.tree.map(lambda leaf: leaf.astype(np.float16), params)}
         packed = {"members": members, "levels": levels, "codes": codes[..., ::2] << 4 | codes[..., 1::2]}
         return self.networks.state() | packed

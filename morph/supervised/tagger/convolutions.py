@@ -62,7 +62,7 @@ class ConvolutionalTagger(EditTagger):
     def _embed_ngrams(
         self, source: Int[Array, "source"], mask: Bool[Array, "source"], key: PRNGKeyArray | None
     ) -> Float[Array, "source features"]:
-        """An n-gram that training never saw gets another's embedding. With a `key`, so do some that it did."""
+        """An n-gram that training never saw gets another's embedding. With a `key`, some others do too."""
         hashes, sizes = ngram_hashes(source, mask.sum())
         new = jnp.zeros(hashes.shape, bool)
         if key is not None:

@@ -121,7 +121,7 @@ def _calibrated(
 
 
 def _extended(old: Networks, pairs: Sequence[Pair]) -> Networks:
-    """`old` with the letters and edits of `pairs` too. A new letter starts as one never seen, an edit as rare."""
+    """`old` with the letters and edits of `pairs` too. The new ones start as unknown, or as rare."""
     own = Script.of(pairs)
     symbols = tuple(dict.fromkeys([*old.script.symbols, *own.symbols]))
     script = Script(symbols, old.script.free_marks, max(own.shortfall, old.script.shortfall))

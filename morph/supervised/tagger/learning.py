@@ -133,7 +133,7 @@ def _fit_reranker(
 def _fit_screen(
     parts: Sequence[tuple[Candidates, features.CandidateFeatures]], weights: np.ndarray, gold: Gold
 ) -> screen.Screen | None:
-    """The reranker has learned these very words, and so gains more on them than the ensemble will on others."""
+    """The reranker has learned these very words, which errs on the side of searching."""
     found = Candidates.joined([reranked(candidates, own.score(weights)) for candidates, own in parts])
     (log_probs, scores), right = found.components.T, found.right(gold)
     guess, searched = confidence.best(found, log_probs), confidence.best(found, scores)
