@@ -1,6 +1,7 @@
 import functools
 import logging
 import os
+import shutil
 import subprocess
 import sys
 from importlib import metadata
@@ -10,7 +11,7 @@ import submitit  # noqa: F401  Its import closes logging handlers; later, absl's
 from hypothesis import settings
 
 import morph
-from morph import cli, methods
+from morph import cli, methods, ready
 from morph.data.sample import generated_sample
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -116,3 +117,26 @@ class Tiny:
 @pytest.fixture(scope="session")
 def tiny(tmp_path_factory):
     return Tiny(tmp_path_factory.mktemp("tiny"))
+
+
+CARD = """
+language = "Toy English"
+data = ["200 generated words", "a second source"]
+credit = "The tests"
+licence = "CC0"
+faults = ["It knows few stems."]
+[accuracy]
+"Morpheme F, test words" = 0.9125
+"Accuracy by token" = 0.75
+"""
+
+
+@pytest.fixture
+def ready_folder(tiny, tmp_path, monkeypatch):
+    """Makes a tiny model the only ready one, as "en"."""
+    folder = tmp_path / "ready"
+    folder.mkdir()
+    shutil.copy(tiny.workdir("tagger") / "model.safetensors", folder / "en.safetensors")
+    (folder / "en.toml").write_text(CARD)
+    monkeypatch.setattr(ready, "FOLDER", folder)
+    return folder

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import morph
+from morph import cli
 from morph.methods import METHODS
 
 # A module may import from its own line's packages and from the lines below.
@@ -15,7 +16,7 @@ LAYERS = [
     "api",
     "supervised adaptor store",
     "model context search ngram metrics devices",
-    "formats",
+    "formats ready",
     "data",
     "config methods plugins checkpointer atomic locks extras errors",
 ]
@@ -68,11 +69,12 @@ def test_help_mistakes_and_scoring_need_no_jax(tiny):
 import sys
 from morph import cli
 statuses = [cli.main([verb, "--help"]) for verb in cli.VERBS]
+statuses += [cli.main(["models"])]
 statuses += [cli.main(["train", "--oops"]), cli.main(["evaluate", r"--gold={gold}", r"--predictions={gold}"])]
 print(statuses, "jax" in sys.modules)
 """
     printed = subprocess.check_output([sys.executable, "-c", program], text=True)
-    assert printed.splitlines()[-1] == f"{[0] * 8 + [2, 0]} False"
+    assert printed.splitlines()[-1] == f"{[0] * (len(cli.VERBS) + 1) + [2, 0]} False"
 
 
 def test_importing_every_name_changes_no_setting_and_touches_no_device():

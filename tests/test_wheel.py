@@ -13,6 +13,7 @@ def test_a_wheel_built_from_the_sdist_is_whole(tmp_path):
     shutil.copytree(ROOT / "morph", source / "morph", ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("setup.cfg", "pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, source)
+    (source / "morph/ready/xx.safetensors").write_bytes(b"a model")
     files = {path.relative_to(source).as_posix() for path in source.glob("morph/**/*") if path.is_file()}
     subprocess.run([sys.executable, "-m", "build", "--no-isolation", source], check=True, capture_output=True)
     with zipfile.ZipFile(next(source.glob("dist/*.whl"))) as wheel:

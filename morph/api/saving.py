@@ -1,5 +1,6 @@
 """Between a model and its file or workdir."""
 
+import contextlib
 import dataclasses
 import logging
 import os
@@ -7,9 +8,10 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from morph import devices, plugins, store
+from morph import devices, locks, plugins, ready, store
 from morph.api import probes
 from morph.api.contract import is_users_own
+from morph.atomic import remove_partials
 from morph.checkpointer import Checkpointer
 from morph.config.fields import describe
 from morph.config.induce import InduceConfig
@@ -54,14 +56,48 @@ def load(path: str | Path, *, trust: Iterable[str] = ()) -> Model:
     """Opens a saved model. No code is run but morph's own, and that of the modules in `trust`.
 
     Args:
-        path: A model file, or the folder of a finished run.
+        path: A model file, the folder of a finished run, or a name such as "en", which "morph models" lists.
+            A path that exists wins over a name.
         trust: Modules that the model may import for its method or its scorers, such as ["mine"].
 
     Returns:
         The model. Its first use checks that it still computes what it did when it was saved.
     """
     trusted = [trust] if isinstance(trust, str) else list(trust)
-    return _from_stored(store.read_model(Path(path)), Path(path), trusted)
+    file, word_list = ready.locate(path)
+    if word_list:
+        log.warning(
+            'The model "%s" is unsupervised: it is induced from %s, with no analyses.', path, word_list
+        )
+        return _cached(file) or _induce_into(file, word_list)
+    if path in ready.names() and file.is_dir() and not (file / "run.json").exists():
+        raise UserError(
+            f"the folder {path} holds no model, but hides the ready one of that name; "
+            f"rename it, or give {ready.named(str(path)).path}."
+        )
+    return _from_stored(store.read_model(file), file, trusted)
+
+
+def _cached(file: Path) -> Model | None:
+    with contextlib.suppress(FileNotFoundError, store.DamagedError):
+        return _from_stored(model_file.read(file), file, ())
+    return None
+
+
+def _induce_into(file: Path, word_list: str) -> Model:
+    """Of several processes, one induces the model, and the others wait for it."""
+    from morph.api.inducing import induce
+    from morph.formats.reading import read
+
+    log.warning("This first use takes a minute or two. The model is then kept in %s.", file)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with locks.acquire(file.with_suffix(".lock"), wait=True):
+        if model := _cached(file):
+            return model
+        remove_partials(file.parent, file.name)
+        model = induce(read(word_list))
+        model_file.write(file, _to_stored(model), overwrite=True)
+        return model
 
 
 def fit(

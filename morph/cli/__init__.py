@@ -21,6 +21,7 @@ VERBS = {
     "gloss": "fill in the morphs and glosses that a document lacks",
     "evaluate": "score predictions against gold analyses",
     "inspect": "show what a model has learned",
+    "models": "list the ready models",
     "grid": "run a grid of experiments, locally or on Slurm",
     "demo": "see both kinds of learning, with no data of your own",
 }
