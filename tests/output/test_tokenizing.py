@@ -92,7 +92,14 @@ def test_a_fixed_length_pads_and_never_truncates(tokenizer):
 def test_generated_ids_decode_and_foreign_ones_are_refused(tokenizer):
     assert tokenizer.decode(tokenizer.encode("a猫").ids[:-1]) == "a\ufffd"
     with pytest.raises(morph.UserError, match="ids go from"):
-        tokenizer.decode([-100])
+        tokenizer.decode([-1])
+
+
+@given(st.lists(texts, max_size=4), st.sampled_from([list, tuple, np.array]))
+def test_ragged_rows_decode_without_ignored_labels_and_the_users_own_ids(tokenizer, batch, kind):
+    own = tokenizer.vocab_size
+    rows = [kind([-100, own, *tokenizer.encode(text).ids, own + 7, -100]) for text in batch]
+    assert tokenizer.decode(rows) == (batch or "")
 
 
 def test_saved_ids_are_the_same(tokenizer, tmp_path):

@@ -1,4 +1,4 @@
-"""A tokenizer for language models whose pieces are morphs.
+"""Tokenizers whose pieces are morphs: `export` makes one for Hugging Face, and this is morph's own.
 
 The model is consulted once, when the tokenizer is made. What remains is plain Python, since JAX can hang in
 a forked data-loader worker, and in a spawned one would claim the GPU.
@@ -29,6 +29,7 @@ from morph.output.cutter import Cutter
 from morph.output.styles import on_surface
 
 PAD = 0
+_IGNORED = -100  # the label of a position that has no loss, in PyTorch and transformers
 FIRST_PIECE = 257  # after the padding and the 256 bytes
 _FORMAT = 2
 _REMEMBERED = 2**18  # pieces of text between spaces
@@ -68,13 +69,18 @@ class Tokenizer:
         return Encoded(ids, ids != PAD)
 
     def decode(self, ids: Encoded | Any) -> Any:
-        """The text of a row of ids, or a list of the texts of several rows."""
-        array = np.where(ids.mask, ids.ids, PAD) if isinstance(ids, Encoded) else np.asarray(ids)
-        if array.ndim > 1:
-            return list(map(self.decode, array))
-        if array.size and not 0 <= array.min() <= array.max() < self.vocab_size:
-            raise UserError(f"this tokenizer's ids go from 0 to {self.vocab_size - 1}; was it another's?")
-        data = b"".join(map(self._bytes.__getitem__, array.ravel().tolist()))
+        """The text of a row of ids, or a list of the texts of several rows, which may differ in length.
+
+        Padding, -100 and the ids from `vocab_size` up, which are the user's own, stand for no text.
+        """
+        ids = np.where(ids.mask, ids.ids, PAD) if isinstance(ids, Encoded) else ids
+        ids = ids if isinstance(ids, list | tuple) else np.asarray(ids)
+        if _has_rows(ids):
+            return list(map(self.decode, ids))
+        row = [index for index in np.ravel(ids).tolist() if index != _IGNORED and index < self.vocab_size]
+        if min(row, default=PAD) < 0:
+            raise UserError(f"{min(row)} is not an id: this tokenizer's ids go from 0, and -100 is skipped.")
+        data = b"".join(map(self._bytes.__getitem__, row))
         try:
             return data.decode("utf-8", "surrogatepass")
         except UnicodeDecodeError:  # a language model may stop within a character
@@ -147,6 +153,12 @@ class Tokenizer:
         """The surface morphs of a word. A space before it goes with the first."""
         pieces = _spaced(run, self.cutter(self.orthography.plain(run.lstrip(" "))))
         return tuple(filter(None, self.orthography.cut_like(run, pieces)))
+
+
+def _has_rows(ids: Any) -> bool:
+    if isinstance(ids, list | tuple):  # numpy would refuse rows of several lengths
+        return bool(ids) and (isinstance(ids[0], list | tuple) or np.ndim(ids[0]) > 0)
+    return ids.ndim > 1 or (ids.dtype == object and _has_rows(ids.tolist()))
 
 
 def _spaced(run: str, morphs: Sequence[str]) -> list[str]:
