@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from morph.model import Learned as Learned
     from morph.model import Model as Model
     from morph.tokenizing import tokenizer as tokenizer
+    from morph.tokenizing.export import export_tokenizer as export_tokenizer
 
 # The imports above are the one list of public names: type checkers read them there, and so does this.
 _SOURCE = Path(__file__).read_text("utf-8")

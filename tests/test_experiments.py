@@ -14,10 +14,13 @@ from experiments import (
     paper2018_table3,
     paper2018_table5,
     paper2018_table7,
+    tokenizer,
 )
 from experiments.unsupervised import languages, morfessor, runs
 from morph import Analysis
 from morph.adaptor.inference import selector
+from morph.data.words import WordDefinition
+from morph.tokenizing import pipeline
 
 NAMES = ["english", "finnish", "zulu"]
 
@@ -91,3 +94,9 @@ def test_table_2_divides_a_single_corpus_in_its_own_encoding(tmp_path, capsys):
     assert len(capsys.readouterr().out.splitlines()) == 5
     parts = [list(morph.read(path)) for path in (tmp_path / "run.data").iterdir()]
     assert sorted(parts, key=lambda part: len(part[0].word)) == [tokens[:24], tokens[24:27], tokens[27:]]
+
+
+def test_a_tokenizers_cuts_leave_out_spaces_and_marks():
+    pieces = dict.fromkeys([" ", "un", "žít", pipeline.END, " do", "ma∎"], -1.0)
+    found = tokenizer.cut(pipeline.assemble(WordDefinition(), pieces), ["unžít", "doma"])
+    assert [analysis.morphs for analysis in found] == [("un", "žít"), ("do", "ma")]

@@ -21,6 +21,7 @@ VERBS = {
     "gloss": "fill in the morphs and glosses that a document lacks",
     "evaluate": "score predictions against gold analyses",
     "inspect": "show what a model has learned",
+    "tokenizer": "make a Hugging Face tokenizer whose pieces are morphs",
     "models": "list the ready models",
     "grid": "run a grid of experiments, locally or on Slurm",
     "demo": "see both kinds of learning, with no data of your own",
@@ -53,7 +54,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _dispatch(argv: Sequence[str]) -> int:
     name, *arguments = argv or ["--help"]
     if name in ("--help", "-h", "help"):
-        verbs = "".join(f"  {verb:<10}{summary}\n" for verb, summary in VERBS.items())
+        verbs = "".join(f"  {verb:<11}{summary}\n" for verb, summary in VERBS.items())
         print(f'Split words into morphemes.\n\nmorph VERB --flag=value\n\n{verbs}\nSee "morph VERB --help".')
         return 0
     if name == "--version":
