@@ -1,6 +1,6 @@
 """Compares `morph tokenizer` with the BPE and Unigram of the `tokenizers` library, in Czech and Turkish.
 
-    python -m experiments.tokenizer --czech=cs --turkish=tr
+    python -m experiments.tokenizer --czech=runs/czech --turkish=tr
 
 All three learn from one text: wordfreq's commonest words, each as often as it has them in five million.
 """

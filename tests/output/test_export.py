@@ -167,7 +167,7 @@ def test_the_command_writes_the_same_folder_and_never_over_one(workdir, folder, 
 
 
 def test_too_little_text_and_bad_input_are_explained(workdir, morph_command, saved, make_model):
-    columns = saved("word,source\nwalked,a book\ntalked,a film\n")
+    columns = saved("id\tword\n1\twalked\n2\ttalked\n3\tplays\n")
     flags = ["tokenizer", workdir, f"--data={columns}", "--output=out"]
     status, _, err = morph_command(*flags, f"--vocab_size={len(pipeline.RESERVED) - 1}")
     assert status == 2 and str(len(pipeline.RESERVED)) in err
