@@ -1,6 +1,6 @@
-"""Compares `morph tokenizer` with the BPE and Unigram of the `tokenizers` library, in Czech and Turkish.
+"""Compares `morph tokenizer` with the BPE and Unigram of the `tokenizers` library.
 
-    python -m experiments.tokenizer --czech=runs/czech --turkish=tr
+    python -m experiments.tokenizer --czech=cs --turkish=tr --english=en
 
 All three learn from one text: wordfreq's commonest words, each as often as it has them in five million.
 """
@@ -21,6 +21,7 @@ from experiments import figures
 from morph import Analysis
 from morph.cli.runs import Hardware, start_jax
 from morph.data import named
+from morph.data.orthography import Orthography
 from morph.output.styles import on_surface
 from morph.tokenizing import pipeline
 
@@ -54,9 +55,18 @@ def turkish(dev: bool) -> Language:
         )
         for a in morph.read(f"chipmunk:tur/{'trn' if dev else 'tst'}")
     ]
-    subtitles = morph.read("frequencywords:tr_50k.txt").words
-    text = Counter({word: count for word, count in subtitles.items() if word.isalpha() and word.islower()})
-    return Language(_counts("tr"), gold, text)
+    return Language(_counts("tr"), gold, _subtitles("tr"))
+
+
+def english(dev: bool) -> Language:
+    canonical = morph.read(f"cotterell2016:english/{'dev' if dev else 'test'}0")
+    gold = [on_surface(Orthography(), a) for a in canonical if a.word.isalpha() and a.word.islower()]
+    return Language(_counts("en"), gold, _subtitles("en"))
+
+
+def _subtitles(code: str) -> Counter[str]:
+    counts = morph.read(f"frequencywords:{code}_50k.txt").words
+    return Counter({word: count for word, count in counts.items() if word.isalpha() and word.islower()})
 
 
 def _counts(code: str) -> dict[str, int]:
@@ -145,13 +155,14 @@ def main() -> None:
     parser = figures.parser(__doc__)
     parser.add_argument("--czech", default="cs", help="the model's name or path; default: %(default)s")
     parser.add_argument("--turkish", default="tr", help="likewise; default: %(default)s")
+    parser.add_argument("--english", default="en", help="likewise; default: %(default)s")
     parser.add_argument("--vocab_size", type=int, default=32_000)
     parser.add_argument("--dev", action="store_true", help="score the words that settings are chosen on")
     flags = parser.parse_args()
     start_jax(Hardware())
     rows = [
         {"language": name} | row
-        for name, read in (("czech", czech), ("turkish", turkish))
+        for name, read in (("czech", czech), ("turkish", turkish), ("english", english))
         for row in compare(morph.load(getattr(flags, name)), read(flags.dev), flags.vocab_size)
     ]
     figures.write_csv(flags.results / f"tokenizer{'_dev' * flags.dev}.csv", rows)

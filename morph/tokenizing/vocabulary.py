@@ -10,7 +10,9 @@ from typing import NamedTuple
 from morph.data.words import WordDefinition
 from morph.tokenizing import pipeline, scores
 
-_MORPH_SHARE = 3 / 8  # of the ids, which go to characters and morphs before any word gets one
+_MORPH_SHARE = 0.5  # of the ids, which go to characters and morphs before any word gets one
+_FRAGMENT_LENGTHS = (2, 3, 4, 5)
+_FRAGMENT_WEIGHT = 0.2  # of a use inside a rare morph, beside a use as a morph
 _LONGEST = 64  # characters in a piece
 _EDGE = 0.01  # by which a whole chunk outscores the best path of smaller pieces
 
@@ -26,7 +28,7 @@ def choose(
     words: WordDefinition, counts: Mapping[str, float], forms: Sequence[Form], size: int
 ) -> dict[str, float]:
     """Up to `size` pieces with their scores, for a text with these `counts` of chunks and these `forms`."""
-    weights = _morph_weights(forms)
+    weights = _with_fragments(_morph_weights(forms))
     first = math.ceil(_MORPH_SHARE * size)
     characters = _ranked(_character_counts(counts))
     parts = list(dict.fromkeys([*characters[: first // 2], *_ranked(weights), *characters]))
@@ -60,6 +62,16 @@ def _morph_weights(forms: Iterable[Form]) -> dict[str, float]:
         for morph in morphs if len(morphs) > 1 else [morphs[0].removesuffix(pipeline.END)]:
             if len(morph) <= _LONGEST:
                 weights[morph] += share
+    return weights
+
+
+def _with_fragments(morphs: Mapping[str, float]) -> dict[str, float]:
+    """Adds the strings that recur inside rare morphs, so that a new stem is not spelled letter by letter."""
+    weights = defaultdict(float, morphs)
+    for morph, weight in morphs.items():
+        for length in _FRAGMENT_LENGTHS if weight <= 1 else ():
+            for start in range(len(morph) - length + 1) if length < len(morph) else ():
+                weights[morph[start : start + length]] += _FRAGMENT_WEIGHT * weight
     return weights
 
 
