@@ -7,7 +7,7 @@ import numpy as np
 from jaxtyping import Int
 
 # The last two hold a word within the limit and a start symbol: as letters, and with its marks set free.
-_WIDTHS = np.array([12, 16, 32, 144, 1040])
+_WIDTHS = np.array([12, 16, 24, 48, 144, 1040])
 _SHORT = 16  # a batch of wider words has fewer
 
 

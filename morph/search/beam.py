@@ -70,6 +70,21 @@ def beam_search(
     return synchronised_search(scorer, features, END, width=width, max_length=max_length, margin=margin)
 
 
+def greedy_search(scorer: Scorer, length: int) -> NBest:
+    """The symbol that `scorer` finds likeliest at each of `length` steps, as a list of one hypothesis.
+
+    The loop has a known length, so an accelerator never waits for the host.
+    """
+
+    def step(carry: tuple[PyTree, Array], _: None) -> tuple[tuple[PyTree, Array], tuple[Array, Array]]:
+        state, log_probs = scorer.step(*carry)
+        symbol = log_probs.argmax().astype(jnp.int32)
+        return (state, symbol), (symbol, log_probs.max())
+
+    symbols, log_probs = jax.lax.scan(step, (scorer.start, jnp.int32(END)), length=length)[1]
+    return NBest(symbols[None], log_probs.sum()[None], log_probs.sum()[None, None])
+
+
 def synchronised_search(
     scorer: Scorer,
     features: Features | None,

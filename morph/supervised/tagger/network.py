@@ -4,6 +4,7 @@ A source is a start symbol and a word's letters. Every function but `decode` is 
 """
 
 import dataclasses
+import functools
 import inspect
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree
 
 from morph.data.alphabet import UNKNOWN
 from morph.errors import UserError
-from morph.search.beam import END, NBest, Scorer, beam_search
+from morph.search.beam import END, NBest, Scorer, beam_search, greedy_search
 from morph.supervised import gru
 from morph.supervised.edits import COPY_ID
 from morph.supervised.layers import bias, dropout, initializer, matrix
@@ -184,6 +185,8 @@ def decode(
 
     def one(source: Int[Array, "source"], length: Int[Array, ""]) -> NBest:
         scorer = ensemble_scorer(search.network, members, keeps, source, length)
+        if search.width == 1:
+            return greedy_search(scorer, len(source))
         return beam_search(scorer, width=search.width, max_length=len(source), margin=_MARGIN)
 
     return jax.vmap(one)(*words)
@@ -201,8 +204,11 @@ def ensemble_scorer(
     `members` are parameters of `network`, stacked. A letter never seen takes only a label that `keeps` it.
     """
     # Side by side, the members' hidden layers are one wide layer, and a step is one matrix product.
-    encodings = jax.lax.map(lambda params: network.apply(params, source, length, method="encode"), members)
-    encoded = jax.tree.map(jnp.hstack, encodings)
+    encode: Any = functools.partial(network.apply, source=source, length=length, method="encode")
+    if len(jax.tree.leaves(members)[0]) == 1:  # a loop would take long to trace, and copy the parameters
+        encoded = encode(jax.tree.map(lambda leaf: leaf[0], members))
+    else:
+        encoded = jax.tree.map(jnp.hstack, jax.lax.map(encode, members))
     each: Any = jax.vmap(lambda params: network.apply(params, method="scorer"))(members)
     last_edit, output, biases = each
     scorer = LabelScorer(jnp.hstack(last_edit), jnp.vstack(output) / len(biases), biases.mean(axis=0))

@@ -20,6 +20,7 @@ from morph.supervised.tagger.convolutions import ConvolutionalTagger
 from morph.supervised.training_data import Morphs, Pair
 
 MOST_LABELS = 400
+_ENCODER_ROWS = 4  # encoding a word takes about as much memory as so many hypotheses
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -65,7 +66,8 @@ class Networks:
         An analysis that several labellings give has their sum.
         """
         sources, how = [self.source(word) for word in words], network.Search(self.network, beam)
-        for index, found in search(network.decode, sources, beam, self._resident, self.edits.keeps, how):
+        rows = max(beam, _ENCODER_ROWS)
+        for index, found in search(network.decode, sources, rows, self._resident, self.edits.keeps, how):
             letters, known = self.script.letters(words[index]), dict[Morphs, float]()
             for labels, [log_prob] in found:
                 morphs = self.edits.apply(labels[: len(letters) + 1], letters)
