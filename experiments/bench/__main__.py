@@ -17,7 +17,7 @@ import traceback
 from collections.abc import Sequence
 from pathlib import Path
 
-from experiments.bench import arithmetic, goals, strings, supervised, unsupervised, verbs
+from experiments.bench import arithmetic, documents, goals, ready, strings, supervised, unsupervised, verbs
 from experiments.bench.inputs import Bench
 from experiments.bench.measuring import Timing, isolated
 from experiments.figures import RESULTS, csv_text, read_csv
@@ -26,6 +26,7 @@ _USUAL = (
     *(strings.start, strings.readers, strings.metrics),
     *(supervised.tagger, supervised.paper, supervised.train_scale),
     *(unsupervised.sweep, unsupervised.induce, unsupervised.induce_scale),
+    *(ready.ready, ready.export, documents.documents),
     *(verbs.grid, verbs.demo),
 )
 PARTS = {part.__name__: part for part in (*_USUAL, supervised.epochs, unsupervised.sweeps)}
@@ -71,6 +72,7 @@ def _run(bench: Bench, parts: Sequence[str], results: Path) -> list[str]:
         print(f"\n{_LINE.format_map({name: name for name in _COLUMNS} | {'what': part.upper()})}", flush=True)
         bare = PARTS[part].__module__ == unsupervised.__name__ or part == "demo"
         language = "generated" if bench.quick else bench.unsupervised if bare else bench.supervised
+        language = "english" if PARTS[part].__module__ == ready.__name__ and not bench.quick else language
         rows, start = [row for row in rows if row["part"] != part], time.perf_counter()
         try:
             for timing in PARTS[part](bench):

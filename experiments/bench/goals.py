@@ -46,14 +46,21 @@ def _other_grammars(rows: Rows) -> Figures:
     ]
 
 
-def _tenfold(name: str) -> Callable[[Rows], Figures]:
+def _ready_over_tagger(rows: Rows) -> Figures:
+    ours, other = (
+        _column(rows, "per_second", f"segment {name}", WARM) for name in ("ready", "tagger, unscreened")
+    )
+    return [(ours[-1] / other[-1], "")] if ours and other else []
+
+
+def _tenfold(name: str, least: float = 0) -> Callable[[Rows], Figures]:
     """Compilation would hide the growth, so cold runs' times lose what it cost at the smaller size."""
 
     def ratios(rows: Rows) -> Figures:
         figures = {(row["what"], row["how"], int(row["size"])): float(row[name]) for row in rows}
         found = []
         for (what, how, size), small in figures.items():
-            if size > 10 and small and (large := figures.get((what, how, 10 * size))):
+            if size > 10 and small > least and (large := figures.get((what, how, 10 * size))):
                 warm = figures.get((what, WARM, size), small) if (how, name) == (COLD, "seconds") else small
                 found.append(((large - small + warm) / warm, what))
         return found
@@ -63,14 +70,21 @@ def _tenfold(name: str) -> Callable[[Rows], Figures]:
 
 _GOALS: list[tuple[str, str, float, Callable[[Rows], Figures]]] = [
     ("--help, evaluate or a mistyped flag: seconds", "at most", 0.5, _without_jax),
-    ("segment on 10 words, warm: seconds beyond importing JAX", "at most", 1.5, _after_import),
+    ("segment on 10 words, warm: seconds beyond importing JAX", "at most", 1, _after_import),
     ("cED training: times yoyodyne", "at least", 10, _times_peer("an epoch of ced_lm")),
-    ("cED+LM, five members, beam 12: times yoyodyne's one", "at least", 10, _times_peer("segment ced_lm")),
-    ("The tagger, beam 8: times yoyodyne's beam 12", "at least", 100, _times_peer("segment tagger")),
-    (f"A sweep of {GRAMMAR}: times py-cfg", "at least", 40, _times_peer(f"sweep {GRAMMAR}")),
+    ("cED+LM, five members, beam 12: times yoyodyne's one", "at least", 15, _times_peer("segment ced_lm")),
+    ("The tagger, beam 8: times yoyodyne's beam 12", "at least", 300, _times_peer("segment tagger")),
+    (f"A sweep of {GRAMMAR}: times py-cfg", "at least", 50, _times_peer(f"sweep {GRAMMAR}")),
     ("A sweep of the paper's other grammars: times as long", "at most", 3, _other_grammars),
-    ("The default induce: times Morfessor", "at least", 1, _times_peer("induce", COMMAND_COLD)),
-    ("Ten times the input: times the time", "at most", 12, _tenfold("seconds")),
+    ("The default induce: times Morfessor", "at least", 2, _times_peer("induce", COMMAND_COLD)),
+    (
+        "Its new words: times Morfessor",
+        "at least",
+        3,
+        _times_peer("segment induced, less start-up", COMMAND_WARM),
+    ),
+    ("A ready model: times the tagger with no screen", "at least", 5, _ready_over_tagger),
+    ("Ten times an input of over 0.1 s: times the time", "at most", 12, _tenfold("seconds", 0.1)),
     ("Ten times the input: times the memory", "at most", 10, _tenfold("peak_mib")),
 ]
 

@@ -38,6 +38,10 @@ class Bench:
             return generated_sample(300)[("train", "dev", "test").index(part) * 100 :][:100]
         return list(morph.read(f"cotterell2016:{self.supervised}/{part}0"))
 
+    @property
+    def english(self) -> list[Analysis]:
+        return generated_sample(300) if self.quick else list(morph.read("cotterell2016:english/train0"))
+
     @functools.cached_property
     def bare(self) -> Language:
         sample = generated_sample(300)

@@ -13,12 +13,12 @@ _TOKENS = 500_000  # of running text, usually
 _LINES = 1000  # given to the tokenizer at once
 
 
-def in_python(name: str, workdir: Path, words: Sequence[str]) -> list[Timing]:
+def in_python(name: str, workdir: Path | str, words: Sequence[str]) -> list[Timing]:
     """`words` are the usual number, and then ten times as many."""
     return measuring.isolated(_segment, f"segment {name}", workdir, words)
 
 
-def _segment(what: str, workdir: Path, words: Sequence[str]) -> Iterator[Timing]:
+def _segment(what: str, workdir: Path | str, words: Sequence[str]) -> Iterator[Timing]:
     usual, more = words[: len(words) // 11], words[len(words) // 11 :]
     yield timed(what, COLD, 10, lambda: morph.segment(morph.load(workdir), words[:10]))
     morph.segment(model := morph.load(workdir), words[:10])
@@ -28,9 +28,9 @@ def _segment(what: str, workdir: Path, words: Sequence[str]) -> Iterator[Timing]
         yield timed(what, how, len(some), morph.segment, model, some)
 
 
-def by_command(bench: Bench, name: str, workdir: Path, words: Sequence[str]) -> Iterator[Timing]:
+def by_command(bench: Bench, name: str, workdir: Path | str, words: Sequence[str]) -> Iterator[Timing]:
     """Ten words and then all, each cold and warm."""
-    cache, arguments = bench.new_folder(), [*MORPH, "segment", f"--workdir={workdir}"]
+    cache, arguments = bench.new_folder(), [*MORPH, "segment", f"--model={workdir}"]
     for some in (words[:10], words):
         job = {"arguments": arguments, "stdin": bench.file(some), "cache": cache}
         yield command(f"segment {name}", COMMAND_COLD, len(some), **job)
