@@ -7,9 +7,9 @@ Then `experiments.ready.accuracy` scores them, and writes the figures on their c
 """
 
 import argparse
+import dataclasses
 import logging
 import random
-import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 import morph
 from experiments.ready import corpora
 from morph import Analysis
+from morph.supervised.seen import SeenAnalyses
 
 _REVIEWED = 500  # of the commonest words
 
@@ -59,7 +60,9 @@ def train(data: corpora.Data, common: Sequence[str], recipe: Recipe, workdir: Pa
     config = morph.TrainConfig(
         model="compact", regime="tokens", keep_words=False, epochs=epochs, **recipe.settings
     )
-    return morph.train(tokens, config, dev=data.held_out, workdir=workdir)
+    model = morph.train(tokens, config, dev=data.held_out, workdir=workdir)
+    corrected = SeenAnalyses.of(data.origins.get("correction", ()))  # looked up, and so certain
+    return dataclasses.replace(model, segmenter=dataclasses.replace(model.segmenter, seen=corrected))
 
 
 def main() -> None:
@@ -73,13 +76,10 @@ def main() -> None:
     flags.output.mkdir(parents=True, exist_ok=True)
     for name in flags.names:
         workdir = Path("runs/ready", name + "-uncorrected" * flags.nocorrections)
-        train(
-            corpora.corpus(name, corrected=not flags.nocorrections),
-            corpora.common_words(name),
-            RECIPE,
-            workdir,
-        )
-        shutil.copyfile(workdir / "model.safetensors", flags.output / f"{name}.safetensors")
+        data = corpora.corpus(name, corrected=not flags.nocorrections)
+        model = train(data, corpora.common_words(name), RECIPE, workdir)
+        (path := flags.output / f"{name}.safetensors").unlink(missing_ok=True)
+        morph.save(model, path)
 
 
 if __name__ == "__main__":

@@ -51,8 +51,7 @@ def check(model: Model, words: Sequence[str] | None = None, beam: int | None = N
 
 
 def _are_reproduced(model: Model, probes: Sequence[Probe], beam: int | None) -> bool:
-    best = 1 if getattr(model.segmenter, "screen", None) else _ANALYSES  # which may then need no search
-    found = map(_probe, analyse(model, [probe["word"] for probe in probes], best, beam))
+    found = map(_probe, analyse(model, [probe["word"] for probe in probes], _ANALYSES, beam))
     return sum(not _agree(*pair) for pair in zip(probes, found, strict=True)) <= _MOST_WRONG * len(probes)
 
 
@@ -76,5 +75,10 @@ def _agree(saved: Probe, found: Probe) -> bool:
 
 
 def _own_beam(model: Model) -> int | None:
-    """Given outright, since a long n-best list would widen a narrow beam, and so need another program."""
+    """Given outright, since a long n-best list would widen a narrow beam, and so need another program.
+
+    A single network that screens its words is probed by the program that makes its guesses.
+    """
+    if getattr(model.segmenter, "screen", None) and getattr(model.config, "ensemble", None) == 1:
+        return 1
     return getattr(model.config, "beam", None)

@@ -179,6 +179,7 @@ class Compact(TypedDict):
     members: dict[str, Any]  # likewise, in float16, without the table of n-grams
     levels: Float[np.ndarray, "levels"]  # the values in that table: 16 at most
     codes: UInt8[np.ndarray, "_ _ _"]  # by member and row, the levels of two numbers in each byte
+    known: UInt8[np.ndarray, "bytes"]  # a Bloom filter of the morphemes, and of pairs of neighbours
 
 
 class Ngrams(TypedDict):

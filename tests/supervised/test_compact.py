@@ -1,5 +1,6 @@
 import dataclasses
 import functools
+import itertools
 import json
 
 import jax
@@ -14,6 +15,7 @@ from morph.data.batches import padded
 from morph.supervised import epoch, loop, screen
 from morph.supervised.roles import Roles
 from morph.supervised.tagger import compact, convolutions, network
+from morph.supervised.tagger.known import KnownMorphemes
 from morph.supervised.tagger.networks import Networks
 
 SMALL = {"ensemble": 1, "ngram_rows": 512, "hidden": 24, "optimizer": "muon", "keep_words": False}
@@ -47,7 +49,10 @@ def test_the_network_runs_in_a_callers_jit_from_ids_to_cuts(small, tiny):
 
     found = cuts(padded([codec.source(word) for word in tiny.words], (len(tiny.words), 20)))
     inside = [own[1 : len(word)].sum() for own, word in zip(np.asarray(found), tiny.words, strict=True)]
-    assert np.mean(np.equal(inside, [len(a.morphs) - 1 for a in morph.segment(small, tiny.words)])) > 0.95
+    assert (
+        np.mean(np.equal(inside, [len(a.morphs) - 1 for a in morph.segment(small, tiny.words, beam=1)]))
+        > 0.95
+    )
 
 
 def test_going_on_learns_a_new_convention_with_a_new_letter_and_edit(small, tiny, tmp_path):
@@ -90,6 +95,24 @@ def test_two_ngrams_of_a_kind_share_a_hash_only_if_they_are_the_same():
                 assert size[place][kind] == len(ngram)
                 pairs.add(((kind, *ngram), own[place][kind]))
     assert len(pairs) == len(dict(pairs)) == len({(kind, own) for (kind, *_), own in pairs})
+
+
+def test_known_morphemes_are_counted_as_sets_would():
+    rng = np.random.default_rng(0)
+    old, new = ([tuple(f"m{x}" for x in rng.integers(0, 90, n % 3 + 1)) for n in range(60)] for _ in range(2))
+    morphs = {"", *itertools.chain(*old)}
+    pairs = {pair for each in old for pair in itertools.pairwise(("", *each, ""))}
+    found = KnownMorphemes.of(old[:30]).also(old[30:]).features(old + new)
+    for each, row in zip(old + new, found.tolist(), strict=True):
+        unseen = [one for one in each if one not in morphs]
+        apart = [pair for pair in itertools.pairwise(("", *each, "")) if pair not in pairs]
+        assert row == [
+            len(each),
+            len(unseen),
+            len("".join(unseen)),
+            len(apart),
+            sum(map(morphs.issuperset, apart)),
+        ]
 
 
 def test_rounding_is_close_and_final():

@@ -1,4 +1,4 @@
-"""The compact tagger: the networks alone, with no lexicon and no reranker, stored in few bits."""
+"""The compact tagger: the networks and the morphemes that they know, stored in few bits."""
 
 import dataclasses
 from collections.abc import Mapping, Sequence
@@ -12,6 +12,7 @@ from morph.config.train import TrainConfig
 from morph.store import schema
 from morph.supervised.candidates import Candidates, Weights
 from morph.supervised.segmenter import SupervisedSegmenter
+from morph.supervised.tagger.known import FEATURES, KnownMorphemes
 from morph.supervised.tagger.networks import Networks
 from morph.supervised.training_data import Morphs
 
@@ -22,20 +23,22 @@ _LEVELS = 16  # of a number in the table, which so takes half a byte
 @dataclasses.dataclass(frozen=True, eq=False)
 class Compact:
     networks: Networks  # whose parameters are as `rounded` leaves them
+    known: KnownMorphemes
 
-    components = ("network",)
+    components = ("network", *FEATURES)
 
     def propose(self, words: Sequence[str], weights: Weights, beam: int) -> Candidates:
         """The candidates of `words`, from `beam` hypotheses. The search needs no `weights`."""
-        return self.networks.propose(words, beam)
+        found = self.networks.propose(words, beam)
+        return found._replace(components=np.hstack([found.components, self.known.features(found.morphs)]))
 
     def with_members(self, members: PyTree) -> "Compact":
         """A copy whose networks have the stacked parameters `members`, rounded as they will be stored."""
-        return Compact(dataclasses.replace(self.networks, members=rounded(members)))
+        return Compact(dataclasses.replace(self.networks, members=rounded(members)), self.known)
 
     def taught(self, networks: Networks, analyses: Mapping[str, Morphs]) -> "Compact":
         """A copy with `networks`, which have gone on to learn `analyses`."""
-        return Compact(networks).with_members(networks.members)
+        return Compact(networks, self.known.also(analyses.values())).with_members(networks.members)
 
     def state(self) -> Tree:
         params = dict(self.networks.members["params"])
@@ -44,7 +47,7 @@ class Compact:
         codes = np.searchsorted(levels, table).astype(np.uint8)
         members = {"params": jax.tree.map(lambda leaf: leaf.astype(np.float16), params)}
         packed = {"members": members, "levels": levels, "codes": codes[..., ::2] << 4 | codes[..., 1::2]}
-        return self.networks.state() | packed
+        return self.networks.state() | packed | {"known": self.known.bits}
 
 
 def rounded(members: PyTree) -> PyTree:
@@ -82,4 +85,4 @@ def restore(state: Tree, config: TrainConfig) -> SupervisedSegmenter:
     if own["codes"].size:
         params[_TABLE] = _unpacked(own["codes"], own["levels"])
     networks = Networks.from_state(own | {"members": {"params": params}}, config)
-    return SupervisedSegmenter.from_state(state, config, Compact(networks))
+    return SupervisedSegmenter.from_state(state, config, Compact(networks, KnownMorphemes(own["known"])))

@@ -14,18 +14,22 @@ from morph.checkpointer import Checkpointer
 from morph.config.train import TrainConfig
 from morph.data.alphabet import UNKNOWN
 from morph.model import Learned
+from morph.search import loglinear
 from morph.supervised import loop, screen, training_data, tuning
-from morph.supervised.candidates import Candidates
 from morph.supervised.edits import Edits, labels_of
 from morph.supervised.examples import Examples
+from morph.supervised.marks import Marks
 from morph.supervised.roles import Roles
 from morph.supervised.script import Script
 from morph.supervised.seen import SeenAnalyses
 from morph.supervised.segmenter import SupervisedSegmenter, propose
 from morph.supervised.tagger.compact import Compact
+from morph.supervised.tagger.known import KnownMorphemes
 from morph.supervised.tagger.networks import MOST_LABELS, Networks
 from morph.supervised.training_data import Pair, TrainingData
 
+_SURE = 0.75  # searching for surer guesses too gains about .001 of morpheme F on dev words
+_PRECISION = 2.0  # of the prior on the weights, which trusts the network alone
 _REFIT = 0.25  # epochs on all the words, for each one without the held-out ones
 
 log = logging.getLogger(__name__)
@@ -37,13 +41,16 @@ def learn_compact(data: TrainingData, config: TrainConfig, checkpointer: Checkpo
     blank, examples = Networks.blank(config, pairs)
     epochs = loop.epochs_for(config, len(pairs), round(np.clip(20 * (8000 / len(pairs)) ** 0.3, 8, 100)))
     tried, final = _train(blank, examples, len(pairs) - split.held, epochs, checkpointer)
-    learned = _calibrated(Compact(blank), np.ones(1), 0.0, tried, final, split, data)
+    untaught = Compact(blank, KnownMorphemes.of({analysis.morphs for analysis in split.data.train}))
+    learned = _calibrated(untaught, None, _SURE, tried, final, split, data)
     if config.keep_words:
         return learned
     segmenter: Any = learned.segmenter
-    forgetful = {"seen": SeenAnalyses(), "marks": segmenter.marks._replace(of_word={})}
     roles = segmenter.roles.of_commonest(training_data.COMMONEST)
-    return learned._replace(segmenter=dataclasses.replace(segmenter, roles=roles, **forgetful))
+    marks = Marks({} if roles.spells else segmenter.marks.counts, {})
+    return learned._replace(
+        segmenter=dataclasses.replace(segmenter, seen=SeenAnalyses(), roles=roles, marks=marks)
+    )
 
 
 def go_on(
@@ -99,23 +106,28 @@ def _train(
 
 def _calibrated(
     proposer: Any,
-    weights: np.ndarray,
+    weights: np.ndarray | None,
     least: float | None,
     tried: Networks,
     final: Networks,
     split: _Split,
     data: TrainingData,
 ) -> Learned:
-    """`proposer` with the `final` networks. The `tried` ones have not seen the dev words of `split`."""
+    """`proposer` with the `final` networks. The `tried` ones have not seen the dev words of `split`.
+
+    Those words fit the `weights`, if none are given, and the confidence of a screen at `least`.
+    """
     config, gold = final.config, training_data.gold(split.data.dev)
     trial = proposer.taught(tried, training_data.commonest(split.data.train))
-    held_out = propose(trial, config, list(gold), weights, config.beam)
-    guesses: Candidates | None = (
-        None if least is None or config.scorer else trial.networks.first.propose(list(gold), 1)
-    )
-    own = guesses and screen.fit(least or 0.0, guesses.components[:, 0], guesses.right(gold))
+    prior = np.eye(1, len(trial.components))[0]
+    held_out, quick = propose(trial, config, list(gold), prior, config.beam), None
+    if weights is None:
+        weights = loglinear.fit(held_out.components, held_out.owners, held_out.right(gold), prior, _PRECISION)
+    if least is not None:
+        guesses = trial.networks.first.propose(list(gold), 1)
+        quick = screen.fit(least, guesses.components[:, 0], guesses.right(gold))
     tuned = tuning.Tuned(
-        proposer.taught(final, training_data.commonest(data.train)), weights, held_out, gold, own
+        proposer.taught(final, training_data.commonest(data.train)), weights, held_out, gold, quick
     )
     return tuning.finish(tuned, data, config, SeenAnalyses.of(data.train))
 
