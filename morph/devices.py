@@ -15,6 +15,8 @@ from jax.sharding import Mesh, NamedSharding, PartitionSpec
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+IDLE_PLACES = 8192  # on an accelerator
+
 
 def host_index() -> int:
     """Which process this is in a run on several hosts. Asking starts no backend in any other run."""
@@ -44,7 +46,7 @@ def tile() -> int:
 
 def idle_places() -> int:
     """The letters in a batch that cost no more time than one: none on a CPU."""
-    return 0 if jax.default_backend() == "cpu" else 8192
+    return 0 if jax.default_backend() == "cpu" else IDLE_PLACES
 
 
 def decoding_rows() -> int:

@@ -82,7 +82,7 @@ _COMPACT = Method(
         "ngram_rows": 65536,
         "keep_words": True,
         "embedding": 48,
-        "hidden": 112,
+        "hidden": 96,
         "optimizer": "muon",
         "learning_rate": 0.01,
         "init": "glorot",

@@ -1,7 +1,8 @@
-"""Counts the kernels that a sweep would launch on an H100, and its waits for the host, with no GPU at hand.
+"""Counts the kernels that a hot loop would launch on an H100, and its waits for the host, with no GPU.
 
     pip install --no-deps --target=DIR jax-cuda12-plugin==V jax-cuda12-pjrt==V nvidia-cuda-nvcc-cu12
     PYTHONPATH=DIR python -m experiments.bench.launches WORDS [--grammar=consensus] [--loops]
+    PYTHONPATH=DIR python -m experiments.bench.launches ANALYSED --epoch [--encoder=convolutions --batch=128]
 
 V is jax's version. XLA compiles the function for a described device, which gives the kernels in each loop's
 body. A run on the CPU gives the number of times that each body runs. A launch costs about 2-5 microseconds,
@@ -11,6 +12,7 @@ So this gives a floor on the time, and says nothing about the work inside a kern
 
 import argparse
 import contextlib
+import functools
 import inspect
 import os
 import re
@@ -20,13 +22,17 @@ from typing import Any, NamedTuple
 from unittest import mock
 
 import jax
+import numpy as np
 from jax import lax
 from jax.experimental import topologies
 
 import morph
-from morph import adaptor
+from morph import adaptor, devices
 from morph.adaptor.induction import POOLED
 from morph.config.induce import CONSENSUS
+from morph.supervised import epoch, loop
+from morph.supervised.tagger.networks import Networks
+from morph.supervised.training_data import Pair
 
 H100 = """gpu_device_info {
 threads_per_block_limit: 1024 threads_per_warp: 32 threads_per_core_limit: 2048
@@ -42,6 +48,7 @@ _KERNEL = re.compile(
     r" (fusion|custom-call|copy|sort|scatter|reduce|dynamic-update-slice|dynamic-slice|convolution|dot)\("
 )
 _BODY_AT = {"while_loop": 1, "fori_loop": 2, "scan": 0}  # among each loop's arguments
+_SETTINGS = {"encoder": str, "optimizer": str, "batch": int}
 _SETTLING = 5  # sweeps before the one that is counted
 
 
@@ -107,7 +114,7 @@ def read_costs(program: str, steps: Counter[int], names: list[str]) -> list[Cost
 
 
 def _totals(loops: list[Cost]) -> tuple[int, int]:
-    return sum(loop.kernels for loop in loops), sum(loop.waits for loop in loops)
+    return sum(each.kernels for each in loops), sum(each.waits for each in loops)
 
 
 @contextlib.contextmanager
@@ -159,16 +166,35 @@ def sweep_costs(words: list[str], grammar: str, block: int | None) -> list[Cost]
     return costs(jax.vmap(adaptor.sweep, (None, 0, 0)), jax.random.key(1), *stacked)
 
 
+def epoch_costs(pairs: list[Pair], config: morph.TrainConfig) -> list[Cost]:
+    """The costs of the tagger's epoch over `pairs`, with its members stacked as on one accelerator."""
+    with mock.patch.object(devices, "idle_places", lambda: devices.IDLE_PLACES):
+        blank, examples = Networks.blank(config, pairs)
+        plan = loop.prepare(blank.network, examples, config)
+    pools = [np.flatnonzero(np.arange(len(pairs)) % config.folds != fold) for fold in range(config.folds)]
+    items, schedule = loop.dealt(plan, loop.start(plan, config.ensemble).members, pools, 0)
+    every = jax.vmap(functools.partial(epoch.train_epoch, recipe=plan.recipe), (0, None, None))
+    return costs(every, loop.stacked(items), schedule, examples)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("words", help="a word list: a file, or a name that `morph.read` knows")
     parser.add_argument("--grammar", default="PrStSu+SM", help="default: %(default)s")
     parser.add_argument("--block", type=int, help="words resampled at once")
     parser.add_argument("--loops", action="store_true", help="also prints what each loop costs")
+    parser.add_argument("--epoch", action="store_true", help="counts the tagger's epoch, not a sweep")
+    for name, kind in _SETTINGS.items():
+        parser.add_argument(f"--{name}", type=kind, help="as for train")
     flags = parser.parse_args()
     os.environ["XLA_FLAGS"] = f"{os.environ.get('XLA_FLAGS', '')} --xla_gpu_autotune_level=0"
     jax.config.update("jax_platforms", "cpu")
-    found = sweep_costs(list(morph.read(flags.words).words), flags.grammar, flags.block)
+    corpus = morph.read(flags.words)
+    if flags.epoch:
+        config = morph.TrainConfig(**{name: vars(flags)[name] for name in _SETTINGS})
+        found = epoch_costs([analysis[:2] for analysis in corpus], config)
+    else:
+        found = sweep_costs(list(corpus.words), flags.grammar, flags.block)
     if flags.loops:
         for row in (Cost._fields, *found):
             print("{:<24}{:>8}{:>9}{:>8}".format(*row))

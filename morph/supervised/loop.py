@@ -163,7 +163,18 @@ def epochs_for(config: TrainConfig, words: int, otherwise: int = 20) -> int:
 def _epoch(
     plan: TrainingPlan, members: list[Member], pools: Sequence[Rows], first: int
 ) -> tuple[list[Member], float]:
-    """`first` is the place of the first of `members` in their ensemble."""
+    items, schedule = dealt(plan, members, pools, first)
+    results = devices.spread_resident(epoch.train_epoch, items, schedule, plan.examples, plan.recipe)
+    return [member for member, _ in results], float(np.mean(jax.device_get([loss for _, loss in results])))
+
+
+def dealt(
+    plan: TrainingPlan, members: list[Member], pools: Sequence[Rows], first: int
+) -> tuple[list[tuple[epoch.KeyData, Member, np.ndarray]], Schedule]:
+    """What `epoch.train_epoch` takes for the next epoch of `plan`: each member's own part, and the schedule.
+
+    Member i of the ensemble learns from the ith of `pools`. `first` is the place of the first of `members`.
+    """
     config, updates = plan.config, int(members[0].updates)
     schedule = _schedule(np.random.default_rng([config.seed, updates]), plan, pools)
     items = []
@@ -172,8 +183,7 @@ def _epoch(
         if config.shuffle:
             pool = np.random.default_rng([config.seed, updates, index + 1]).permutation(pool)
         items.append((_key(config.seed, index, 1), member, _deal(plan, schedule, pool)))
-    results = devices.spread_resident(epoch.train_epoch, items, schedule, plan.examples, plan.recipe)
-    return [member for member, _ in results], float(np.mean(jax.device_get([loss for _, loss in results])))
+    return items, schedule
 
 
 def _schedule(rng: np.random.Generator, plan: TrainingPlan, pools: Sequence[Rows]) -> Schedule:
