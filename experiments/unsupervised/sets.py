@@ -1,7 +1,9 @@
 """The word lists, with their gold, on which the default induction is fitted and judged.
 
 A *random* set is a random part of a list, without counts, and its gold words; each word counts once.
+A *short* one has only some of the gold words.
 A *common* set is a list with counts, whose commonest words are judged by token.
+A *chipmunk* set has the gold of Cotterell et al. (2015), whose words are not added to its list.
 """
 
 import functools
@@ -21,19 +23,17 @@ Item = TypeVar("Item")
 SCRIPTS = ("hebrew", "japanese", "korean")
 RANDOM = tuple(sorted((*languages.LANGUAGES, *SCRIPTS, "czech", "ndebele")))
 COMMON = tuple(f"{name} common" for name in ("czech", "english", *SCRIPTS))
-TEXTS = {
-    "arabic text": "arabic:WikiNews.pos.ref",
-    "lezgi text": "glossing2023:lez-train-track2-uncovered",
-    "nyangbo text": "glossing2023:nyb-train-track2-uncovered",
-    "tsez text": "glossing2023:ddo-train-track2-uncovered",
-}
-FITTED = (*RANDOM, *COMMON, *TEXTS, "turkish common", "indonesian common")  # the prior learns from these
-LISTED, GOLD, COMMONEST = 20_000, 1500, 2000  # words
+# Their licence is for benchmarks alone, so the prior never learns from these.
+GLOSSED = {"lezgi text": "lez", "nyangbo text": "nyb", "tsez text": "ddo"}
+SHORT = tuple(f"{name} short" for name in ("english", "georgian", "korean", "turkish", "zulu"))
+CHIPMUNK = tuple(f"{name} chipmunk" for name in "english finnish german indonesian turkish zulu".split())
+FITTED = (*RANDOM, *COMMON, *SHORT, "arabic text", "turkish common", "indonesian common")  # the prior's data
+LISTED, GOLD, COMMONEST, FEW = 20_000, 1500, 2000, 600  # words
 
+_ARABIC = "arabic:WikiNews.pos.ref"
 _CODES = {"czech": "cs", "english": "en", "indonesian": "id", "turkish": "tr"}
 _SENTENCES = {"czech": "ces", "english": "eng"}
 _FROM_CHALLENGE = str.maketrans("CGIOSU", "çğıöşü")
-_KIN = {"ndebele": "zulu"}  # so alike that leaving one out leaves out both
 
 
 class Set(NamedTuple):
@@ -42,18 +42,19 @@ class Set(NamedTuple):
     tokens: Mapping[str, int]  # how much each gold word counts
 
 
-def language_of(name: str) -> str:
-    """What is left out of the prior when the set `name` is judged."""
-    return _KIN.get(name.split()[0], name.split()[0])
-
-
 @functools.cache
 def load(name: str, part: str = "train") -> Set:
-    """The set `name`. Where the gold is sentences, `part` says which: train, dev or test.gold."""
+    """The set `name`. Where its gold comes in parts, `part` says which: train, dev or test.gold."""
     language, _, kind = name.partition(" ")
     if kind == "text":
-        tokens = [a for a in morph.read(TEXTS[name]) if a.word.isalpha()]
+        source = _local(f"glossing2023/{GLOSSED[name]}-train-track2-uncovered") if name in GLOSSED else _ARABIC
+        tokens = [a for a in morph.read(source) if a.word.isalpha()]
         return _by_token(Counter(a.word.lower() for a in tokens), tokens)
+    if kind == "chipmunk":
+        gold = morph.read(f"chipmunk:{language[:3]}/{'trn' if part == 'train' else 'tst'}")
+        return Set(dict.fromkeys(languages.language(language).cut_to(LISTED).listed, 1), _merged(gold), {})
+    if kind == "short":
+        return _by_type([], _some(load(language).gold, FEW))
     if kind == "common":
         return _common(language, part)
     if language in languages.LANGUAGES:

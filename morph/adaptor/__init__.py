@@ -2,7 +2,8 @@
 
 `grammar/` unfolds a rule file into a finite automaton, on the host. `sampler/` resamples the trees of a word
 list under it, on the device. `induction` decides which chains to run. `inference/` keeps the mean of their
-sweeps, and their last grammars for parsing new words.
+sweeps, and their last grammars for parsing new words. `tailoring/` makes the default model of that mean,
+the word list and any analysed words.
 """
 
 from morph.adaptor.grammar.rule_files import load_grammar, parse_grammar

@@ -14,11 +14,14 @@ from morph.adaptor.grammar.unfolding import word_edges
 from morph.adaptor.inference import selector
 from morph.adaptor.inference.learned import learn
 from morph.adaptor.inference.segmenter import AdaptorSegmenter
-from morph.adaptor.inference.short_words import letter_surprisals
-from morph.adaptor.sampler.chains import Chain, sample
+from morph.adaptor.sampler.chains import Chain, Samples, sample
 from morph.adaptor.sampler.gibbs import State
 from morph.adaptor.sampler.loops import NOWHERE
 from morph.adaptor.sampler.problem import CUT, FREE, Problem, WordList
+from morph.adaptor.tailoring import prior
+from morph.adaptor.tailoring.describing import DescribedList, Sampled
+from morph.adaptor.tailoring.tailor import Examples, tailor
+from morph.adaptor.sampler.spans import Text
 from morph.checkpointer import Checkpointer
 from morph.config.induce import AUTO, CONSENSUS, InduceConfig
 from morph.data.analysis import Analysis
@@ -26,7 +29,6 @@ from morph.errors import UserError
 from morph.model import Learned
 
 POOLED = ("Head+Toll", "Head+SM+Toll", "Head+Co+Tail", "Head+Co+Tail+Toll")
-_POOLED_STEM_WEIGHT = 0.7  # the grammars with compounds take long suffixes for stems
 _COPIES = 8  # of an annotated word, at most: alone, it is outweighed by the others
 
 log = logging.getLogger(__name__)
@@ -35,29 +37,48 @@ log = logging.getLogger(__name__)
 class InductionData(NamedTuple):
     words: Sequence[str]  # distinct, and in plain form
     affixes: Sequence[tuple[str, str]] = ()  # known ones, each with "prefix" or "suffix"
-    annotations: Mapping[str, Sequence[str]] = {}  # for some of the words, morphs that spell them
+    annotations: Examples = {}  # some of the words, which the sampler holds to these morphs
+    # The last two serve the default alone, after sampling.
+    examples: Examples = {}  # any words, with morphs that spell them
+    counts: Mapping[str, int] = {}  # a word that is not here counts once
 
 
 def induce(data: InductionData, config: InduceConfig, checkpointer: Checkpointer) -> Learned:
     """Samples the grammars that `config` asks for on `data`, keeping its place with `checkpointer`."""
-    words, affixes, annotations = data
-    run = _Run(words, config, checkpointer, annotations)
+    if config.grammar == CONSENSUS:
+        sampled, scores = pooled(data, config, checkpointer)
+        assert config.threshold
+        segmenter, more = tailor(DescribedList(sampled), data.examples, prior.shipped(), config.threshold)
+        return Learned(segmenter, scores | more)
+    run = _Run(data.words, config, checkpointer, data.annotations)
     features: dict[str, float] = {}
     selected: dict[str, Any] = {}
     if config.grammar == AUTO:
         features, choice = _select(run)
         config, selected = config.with_choice(*choice), choice._asdict()
+    assert config.sweeps and config.threshold
+    grammars = _seeded_grammars(run, config, data.affixes)
+    segmenter, scores = run.segmenter("sampling", grammars, config.sweeps, config.chains)
+    return Learned(dataclasses.replace(segmenter, threshold=config.threshold), scores | features, selected)
+
+
+def pooled(data: InductionData, config: InduceConfig, checkpointer: Checkpointer) -> tuple[Sampled, dict[str, float]]:
+    """The words of `data` with the mean posterior of the grammars of `config`, and the run's scores."""
+    assert config.sweeps
+    run = _Run(data.words, config, checkpointer, data.annotations)
+    words, samples = run.sample("sampling", _seeded_grammars(run, config, data.affixes), config.sweeps, config.chains)
+    start, length = words.text.start[: len(data.words)], words.text.length[: len(data.words)]
+    text = Text(words.text.letters[: length.sum()], start, length)  # without the copies of annotated words
+    counts = np.array([data.counts.get(word, 1) for word in data.words], float)
+    sampled = Sampled(data.words, counts, words.alphabet, text, samples.evidence[:, : length.sum()])
+    return sampled, {"log_probability": samples.log_probability}
+
+
+def _seeded_grammars(run: "_Run", config: InduceConfig, affixes: Sequence[tuple[str, str]]) -> list[Grammar]:
     grammars = _grammars(config, seeded=bool(affixes))
     if config.setting == "cascaded":
         affixes = _cascade(run)
-    if affixes:
-        grammars = [grammar.with_affixes(affixes) for grammar in grammars]
-    assert config.sweeps and config.threshold
-    segmenter, scores = run.sample("sampling", grammars, config.sweeps, config.chains)
-    if config.grammar == CONSENSUS:
-        surprisal = letter_surprisals(words, segmenter.alphabet)
-        segmenter = dataclasses.replace(segmenter, stem_weight=_POOLED_STEM_WEIGHT, surprisal=surprisal)
-    return Learned(dataclasses.replace(segmenter, threshold=config.threshold), scores | features, selected)
+    return [grammar.with_affixes(affixes) for grammar in grammars] if affixes else grammars
 
 
 def inputs_of(config: InduceConfig, *, seeded: bool) -> list[Any]:
@@ -95,11 +116,11 @@ class _Run:
     words: Sequence[str]
     config: InduceConfig
     checkpointer: Checkpointer
-    annotations: Mapping[str, Sequence[str]]
+    annotations: Examples
 
     def sample(
         self, stage: str, grammars: Sequence[Grammar], sweeps: int, chains: int = 1
-    ) -> tuple[AdaptorSegmenter, dict[str, float]]:
+    ) -> tuple[WordList, Samples]:
         copies = min(len(self.words) // max(len(self.annotations), 1) - 1, _COPIES)
         words = WordList([*self.words, *list(self.annotations) * (copies - 1)], grammars)
         problems = words.problems(grammars, self.config.block, self.annotations)
@@ -111,14 +132,19 @@ class _Run:
         samples = sample(named, sweeps, self.config.seed, self.checkpointer, stage)
         for grammar, state in zip(grammars, samples.states, strict=False):
             _report_unparsed(grammar, state, self.words)
-        evidence = _held(samples.evidence, problems[0]).astype(np.float16)
+        return words, samples._replace(evidence=_held(samples.evidence, problems[0]).astype(np.float16))
+
+    def segmenter(
+        self, stage: str, grammars: Sequence[Grammar], sweeps: int, chains: int = 1
+    ) -> tuple[AdaptorSegmenter, dict[str, float]]:
+        words, samples = self.sample(stage, grammars, sweeps, chains)
         learned = learn(words, list(grammars) * chains, samples.states)
         start = words.text.start[: len(self.words)] + 1
-        segmenter = AdaptorSegmenter(self.words, start, evidence, 0.5, words.alphabet, *learned)
+        segmenter = AdaptorSegmenter(self.words, start, samples.evidence, 0.5, words.alphabet, *learned)
         return segmenter, {"log_probability": samples.log_probability}
 
     def analyses(self, stage: str, grammar: Grammar, sweeps: int) -> list[Analysis]:
-        segmenter, _ = self.sample(stage, [grammar], sweeps)
+        segmenter, _ = self.segmenter(stage, [grammar], sweeps)
         return [best for [best] in segmenter.analyse(self.words, 1)]
 
 

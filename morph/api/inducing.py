@@ -1,5 +1,6 @@
 """Learns to segment from a bare word list."""
 
+import dataclasses
 import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -8,14 +9,17 @@ from pathlib import Path
 from morph import store
 from morph.adaptor.grammar.rules import AFFIXES
 from morph.adaptor.induction import InductionData, inputs_of
+from morph.adaptor.inference.segmenter import AdaptorSegmenter
 from morph.api.saving import fit
 from morph.checkpointer import Checkpointer
-from morph.config.induce import MAX_WORDS, InduceConfig
+from morph.config.induce import CONSENSUS, MAX_WORDS, InduceConfig
 from morph.data.alphabet import MAX_LETTERS, fits, letters
 from morph.data.analysis import Corpus, Words, as_corpus
 from morph.data.orthography import Orthography
 from morph.errors import UserError
 from morph.model import Model, inventory
+
+_ENOUGH_TO_TRAIN = 1000  # analysed words
 
 log = logging.getLogger(__name__)
 
@@ -31,11 +35,13 @@ def induce(
     """Learns to segment from bare words.
 
     Args:
-        words: A corpus, words, or words with counts. How often a word occurs does not weigh on the sampler.
+        words: A corpus, words, or words with counts. The default model takes counts as evidence.
         config: The grammar and its settings; by default, several grammars are pooled.
         affixes: Known (affix, "prefix" or "suffix") pairs, as `morph.adaptor.read_affixes` gives.
-        annotations: Analysed words, which join the others and are held to their analyses.
-        workdir: A folder for checkpoints and the model. The same call resumes there.
+        annotations: Analysed words, which come back as given. The default model learns from them how to cut
+            the others; a named grammar is sampled with them.
+        workdir: A folder for checkpoints and the model. The same call resumes there; with other
+            annotations, it refits the default model without sampling again.
 
     Returns:
         The finished model.
@@ -46,24 +52,57 @@ def induce(
     seeds = _plain_affixes(affixes, orthography)
     inputs = inputs_of(config, seeded=bool(seeds))
     held = _surface_analyses(analysed, orthography)
-    types = list(dict.fromkeys([*_types(counts, corpus.source, orthography, config), *held]))
-    data_hash = store.fingerprint(types, seeds, held, inputs)
+    listed = _types(counts, corpus.source, orthography, config)
+    data = InductionData(list(dict.fromkeys([*listed, *held])), seeds, held)
+    data_hash, tailored_to = store.fingerprint(data.words, seeds, held, inputs), ""
+    if config.grammar == CONSENSUS:
+        if not (held and _is_run_on(workdir, data_hash)):  # release 0.1.0 sampled with the examples
+            data, data_hash = InductionData(list(listed), seeds), store.fingerprint(list(listed), seeds, {}, inputs)
+        data = data._replace(examples=held, counts=listed)
+        tailored_to = store.fingerprint(held, [float(count) for count in listed.values()])
 
     def learn(checkpointer: Checkpointer) -> Model:
-        log.info("Sampling %d distinct words.", len(types))
-        learned = config.method.learn(InductionData(types, seeds, held), config, checkpointer)
-        morphemes = inventory(best for [best] in learned.segmenter.analyse(types, 1, None))
-        return Model(
-            config, data_hash, orthography, learned.segmenter, morphemes, learned.scores, learned.selected
-        )
+        log.info("Learning from %d distinct words.", len(data.words))
+        learned = config.method.learn(data, config, checkpointer)
+        assert isinstance(learned.segmenter, AdaptorSegmenter)
+        segmenter = dataclasses.replace(learned.segmenter, tailored_to=tailored_to)
+        morphemes = inventory(best for [best] in segmenter.analyse(segmenter.words, 1))
+        return Model(config, data_hash, orthography, segmenter, morphemes, learned.scores, learned.selected)
 
-    return fit(config, data_hash, workdir, learn)
+    model = fit(config, data_hash, workdir, learn)
+    if workdir and tailored_to and _needs_refit(model, data, tailored_to):
+        if not store.can_lend(Path(workdir)):
+            raise UserError(f"{workdir} holds a model but no checkpoints to refit it from; choose another --workdir.")
+        log.info("The examples or the counts have changed; refitting to them.")
+        model = fit(config, data_hash, workdir, learn, tailored_to)
+    _report(model.scores)
+    return model
+
+
+def _is_run_on(workdir: str | Path | None, data_hash: str) -> bool:
+    if workdir is None or not Path(workdir, "run.json").is_file():
+        return False
+    return store.read_run(Path(workdir))["data_hash"] == data_hash
+
+
+def _needs_refit(model: Model, data: InductionData, tailored_to: str) -> bool:
+    """A model of release 0.1.0 has no such hash, and stays as it is until it is given other examples."""
+    assert isinstance(model.segmenter, AdaptorSegmenter)
+    before = model.segmenter.tailored_to
+    return before != tailored_to if before else data.examples != data.annotations
+
+
+def _report(scores: Mapping[str, float]) -> None:
+    if examples := scores.get("examples"):
+        log.info("From %d example(s), expect a boundary F of about %.2f.", examples, scores["expected_boundary_f"])
+        if examples >= _ENOUGH_TO_TRAIN:
+            log.info('With so many, "morph train --word_list" may do better; it also learns spelling changes.')
 
 
 def _types(
     counts: Mapping[str, int], source: str, orthography: Orthography, config: InduceConfig
-) -> list[str]:
-    """The distinct words in plain form, most frequent first."""
+) -> dict[str, int]:
+    """The distinct words in plain form with their counts, most frequent first."""
     plain: Counter[str] = Counter()
     for phrase, count in counts.items():
         for word in orthography.plain(phrase).split():
@@ -78,7 +117,7 @@ def _types(
         raise UserError(f"{source} leaves no words to learn from; {remedy}.")
     if len(types) > MAX_WORDS:
         raise UserError(f"{source} has over {MAX_WORDS} distinct words; keep the commonest with --max_words.")
-    return types
+    return {word: plain[word] for word in types}
 
 
 def _plain_affixes(affixes: Iterable[tuple[str, str]], orthography: Orthography) -> list[tuple[str, str]]:

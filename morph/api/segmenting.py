@@ -1,10 +1,12 @@
 """Analyses of words as they are typed, by any model."""
 
+import dataclasses
 import logging
 from collections.abc import Iterable
 
 from morph.api import probes
 from morph.api.contract import analyse
+from morph.config.induce import InduceConfig
 from morph.data.alphabet import MAX_LETTERS, fits
 from morph.data.analysis import Analysis, Corpus
 from morph.data.words import MARKER
@@ -14,30 +16,32 @@ from morph.model import Model
 log = logging.getLogger(__name__)
 
 
-def segment(model: Model, words: Iterable[str] | Corpus, *, beam: int | None = None) -> list[Analysis]:
+def segment(model: Model, words: Iterable[str] | Corpus, *, beam: int | None = None, threshold: float | None = None) -> list[Analysis]:
     """Splits words into morphemes.
 
     Args:
         model: What `train`, `induce` or `load` gave.
         words: Words or phrases, in any letter case.
         beam: The hypotheses to keep in the search, if not the model's own number.
+        threshold: For an induced model, cut where a boundary is likelier than this, if not its own.
 
     Returns:
         The best analysis of each word, in order.
     """
-    return [analyses[0] for analyses in nbest(model, words, 1, beam=beam)]
+    return [analyses[0] for analyses in nbest(model, words, 1, beam=beam, threshold=threshold)]
 
 
 def nbest(
-    model: Model, words: Iterable[str] | Corpus, k: int, *, beam: int | None = None
+    model: Model, words: Iterable[str] | Corpus, k: int, *, beam: int | None = None, threshold: float | None = None
 ) -> list[list[Analysis]]:
-    """Up to `k` analyses of each of `words`, best first. `model` and `beam` are as in `segment`."""
+    """Up to `k` analyses of each of `words`, best first. The other arguments are as in `segment`."""
     if isinstance(words, str):
         raise TypeError(f"expected a list of words, not the string {words!r}.")
     if k < 1 or (beam is not None and beam < 1):
         raise UserError("the number of analyses and the beam must be at least 1.")
     if beam and not getattr(model.config, "beam", None):
         raise UserError("this model does no beam search, and so has no use for --beam; drop it.")
+    model = with_threshold(model, threshold)
     typed = [*(a.word for a in words), *words.unanalysed] if isinstance(words, Corpus) else list(words)
     plain = {word: model.orthography.plain(word) for word in dict.fromkeys(typed)}
     markers = (word for word in plain if word[-1:] in ">]" and MARKER.fullmatch(word))
@@ -60,6 +64,18 @@ def nbest(
 
     lists = {word: analyses(word, form) for word, form in plain.items()}
     return [lists[word] for word in typed]
+
+
+def with_threshold(model: Model, threshold: float | None) -> Model:
+    """An induced `model` that cuts where a boundary is likelier than `threshold`. With None, `model` itself."""
+    if threshold is None:
+        return model
+    if not isinstance(model.config, InduceConfig):
+        raise UserError("only an induced model has a --threshold; drop it.")
+    config = dataclasses.replace(model.config, threshold=threshold)  # which checks its range
+    probes.check(model)  # they hold at its own threshold alone
+    segmenter = dataclasses.replace(model.segmenter, threshold=threshold)  # type: ignore[type-var]
+    return dataclasses.replace(model, config=config, segmenter=segmenter)
 
 
 def _whole(word: str) -> Analysis:

@@ -46,6 +46,9 @@ class Paths(ModelFlags):
         "Where to write; - is standard output. The ending chooses: .tsv, .csv, .jsonl, or .xlsx for a sheet "
         "to tick and correct. .gz is compressed.",
     )
+    threshold: float | None = setting(
+        None, "With an induced model, cut where a boundary is likelier than this; lower cuts more.", minimum=0.01, maximum=0.99
+    )
 
 
 FLAGS = (Paths, SegmentConfig, ReadConfig, Hardware)
@@ -80,7 +83,9 @@ def _as_ending_says(config: SegmentConfig, ending: str, output: Path) -> Segment
 
 def _load(paths: Paths, hardware: Hardware) -> "Model":
     start_jax(hardware, quiet=True)
-    return paths.load(paths.output)
+    from morph.api.segmenting import with_threshold
+
+    return with_threshold(paths.load(paths.output), paths.threshold)
 
 
 def _opened(output: Path) -> contextlib.AbstractContextManager[TextIO]:

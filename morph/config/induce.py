@@ -18,7 +18,7 @@ _DEFAULTS = {
     "cascade_affixes": 40,
     "classifier": "knn",
 }
-_POOLED_DEFAULTS = _DEFAULTS | {"sweeps": 50, "threshold": 0.45}  # two of the four grammars are enough
+_POOLED_DEFAULTS = _DEFAULTS | {"sweeps": 50, "threshold": 0.45}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +29,7 @@ class InduceConfig(MethodSettings):
 
     grammar: str = fields.setting(
         CONSENSUS,
-        "consensus pools several grammars; auto selects one; or a name such as PrStSu+SM, or a rule file.",
+        "consensus pools several grammars and fits itself to examples; auto selects one; or a name such as PrStSu+SM, or a rule file.",
         path=True,
     )
     readout: tuple[str, ...] = fields.setting(

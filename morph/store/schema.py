@@ -233,16 +233,57 @@ class Substrings(TypedDict):
     radix: int
 
 
+class HashedTable(TypedDict):
+    keys: Int[np.ndarray, "rows"]  # sorted hashes of strings; the last stands for all others
+    values: Float[np.ndarray, "rows columns"]
+
+
+class ListStatistics(TypedDict):
+    """Sums over the places of the word list, as `tailoring/statistics.py` describes them."""
+
+    nats: Float[np.ndarray, "symbols"]  # of each letter
+    windows: list[HashedTable]  # by the few letters around a place
+    sides: list[HashedTable]  # by all the letters before it, and by all those after
+    partners: list[HashedTable]  # likewise: the signs that the other side is a stem
+    chance: Float[np.ndarray, "sides 2 bands"]  # how usual two of those signs are, by a side's length
+    profile: dict[str, float]  # of the list as a whole
+
+
+class CutNetwork(TypedDict):
+    """Gives the log-odds of a cut."""
+
+    features: list[str]
+    centre: Float[np.ndarray, "features"]
+    scale: Float[np.ndarray, "features"]
+    hidden: Float[np.ndarray, "units features+1"]  # the bias comes first
+    output: Float[np.ndarray, "1+features+units"]
+
+
+class Tailored(TypedDict):
+    """How the default model judges new words."""
+
+    statistics: ListStatistics
+    stand_in: dict[str, float]  # the weights of a regression that imitates the grammars, by feature
+    stand_in_bias: float
+    network: CutNetwork
+    strings: list[HashedTable]  # what the letters around a place add to the log-odds; empty with no examples
+
+
 class Adaptor(TypedDict):
     words: list[str]  # the training words
     start: Int[np.ndarray, "words"]  # where each one's letters begin in `evidence`
-    evidence: Float[np.ndarray, "4 positions"]  # those posteriors, in the mean over sweeps and chains
+    evidence: Float[np.ndarray, "4 positions"]  # the chance of a cut before a letter, and of its three roles
     threshold: float  # a cut is made where its probability is above this
     alphabet: list[str]
-    trie: Substrings  # of all that the members emit
-    members: list[LearnedGrammar]
+    trie: Substrings | None  # of all that the members emit
+    members: list[LearnedGrammar]  # they parse new words, unless there is the next
+    tailored: Tailored | None
     stem_weight: float  # of a vote for a second stem, against one for an affix
     surprisal: Float[np.ndarray, "alphabet+1"] | None  # of each letter, if cuts in short words are discounted
+    sharpness: float  # a factor on the log-odds from which confidence is computed
+    examples: int  # so many of the first words were given with their analyses
+    questions: list[str]  # the words whose analyses would teach it most
+    tailored_to: str  # a hash of the examples and the words' counts
 
 
 # Workdirs

@@ -24,16 +24,18 @@ def decide(
     evidence: Float[np.ndarray, "evidence letters"],
     threshold: float,
     nbest: int,
+    sharpness: float = 1.0,
 ) -> list[list[Analysis]]:
     """Up to `nbest` analyses of each word, best first; the best has the cuts likelier than `threshold`.
 
     `spellings` are the words' letters. `evidence` has their posteriors, with the words end to end.
+    `sharpness` multiplies the log-odds from which confidence is computed, and moves no cut.
     """
     length = np.fromiter(map(len, spellings), np.int64, len(spellings))
     start, chance = np.cumsum(length) - length, evidence[0].astype(np.float64)
-    log_odds = _logit(chance.clip(1 - _SUREST, _SUREST)) - _logit(threshold)
+    log_odds = logit(chance.clip(1 - _SUREST, _SUREST)) - logit(threshold)
     log_odds[start] = np.inf
-    cuts, costs = log_odds > 0, np.abs(log_odds)
+    cuts, costs = log_odds > 0, sharpness * np.abs(log_odds)
     confidence = np.exp(-np.add.reduceat(np.log1p(np.exp(-costs)), start))
     confidence *= np.add.reduceat(evidence.any(axis=0), start) > 0  # a word with no tree has no morph at all
     best = _analyses(spellings, evidence, cuts, confidence)
@@ -53,7 +55,8 @@ def decide(
     return ranked
 
 
-def _logit(chance: Float[np.ndarray, "..."] | float) -> Float[np.ndarray, "..."]:
+def logit(chance: Float[np.ndarray, "..."] | float) -> Float[np.ndarray, "..."]:
+    """The log-odds of `chance`."""
     return np.log(chance) - np.log1p(-chance)
 
 

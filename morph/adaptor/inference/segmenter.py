@@ -1,4 +1,4 @@
-"""An induced model: the posterior of the words that it was trained on, and its grammars for any others."""
+"""An induced model: the chances of the cuts in the words that it was trained on, and a way to judge others."""
 
 import dataclasses
 import functools
@@ -16,6 +16,7 @@ from morph.adaptor.inference.short_words import discount_short_words
 from morph.adaptor.padding import ranges
 from morph.adaptor.sampler.readout import EVIDENCE
 from morph.adaptor.sampler.spans import SubstringTrie, Text, with_edges
+from morph.adaptor.tailoring.judging import Tailored
 from morph.checkpointer import Tree
 from morph.config.induce import InduceConfig
 from morph.data.alphabet import Alphabet, letters
@@ -33,21 +34,29 @@ class AdaptorSegmenter:
     evidence: Float[np.ndarray, "evidence positions"]
     threshold: float  # a cut is made where its probability is above this
     alphabet: Alphabet
-    trie: SubstringTrie
-    members: Sequence[LearnedGrammar]
+    trie: SubstringTrie | None = None  # with `members`, it parses new words
+    members: Sequence[LearnedGrammar] = ()
+    tailored: Tailored | None = None  # or else this judges them
     stem_weight: float = 1.0  # of a vote for a second stem, against one for an affix
     surprisal: Float[np.ndarray, "symbols"] | None = None  # with it, cuts in short words are discounted
+    sharpness: float = 1.0  # calibrates the confidence
+    examples: int = 0  # so many of the first words were given with their analyses
+    questions: Sequence[str] = ()  # the words whose analyses would teach it most, best first
+    tailored_to: str = ""  # a hash of the examples and the words' counts
 
     @functools.cached_property
     def _starts(self) -> dict[str, int]:
         return dict(zip(self.words, self.start.tolist(), strict=True))
 
     @functools.cached_property
-    def _parser(self) -> Parser:
+    def _for_new_words(self) -> Parser | Tailored:
+        if self.tailored:
+            return self.tailored
+        assert self.trie
         return Parser(self.trie, self.members)
 
     def looks_up(self, word: str) -> bool:
-        """Whether `word` was a training word, and so needs no parser."""
+        """Whether `word` was a training word, and so needs only to be looked up."""
         return word in self._starts
 
     def analyse(self, words: Sequence[str], nbest: int, beam: int | None = None) -> list[list[Analysis]]:
@@ -56,11 +65,11 @@ class AdaptorSegmenter:
         new = sorted((word for word in words if word not in self._starts), key=len)
         seen = [word for word in words if word in self._starts]
         chunks = [group[i : i + _AT_ONCE] for group in (seen, new) for i in range(0, len(group), _AT_ONCE)]
-        with ThreadPoolExecutor(1) as ahead:  # the device parses a chunk while the last is decided
+        with ThreadPoolExecutor(1) as ahead:  # a chunk is parsed or judged while the last is decided
             for some, (spellings, evidence) in zip(
                 chunks, ahead.map(self._with_evidence, chunks), strict=True
             ):
-                found.update(zip(some, decide(spellings, evidence, self.threshold, nbest), strict=True))
+                found.update(zip(some, decide(spellings, evidence, self.threshold, nbest, self.sharpness), strict=True))
         return [found[word] for word in words]
 
     def _with_evidence(
@@ -72,7 +81,7 @@ class AdaptorSegmenter:
         if words[0] in self._starts:
             source, start = self.evidence, np.array([self._starts[word] for word in words])
         else:
-            source, start = self._parser.evidence(text), text.start + 1
+            source, start = self._for_new_words.evidence(text), text.start + 1
         evidence = source[:, ranges(start, text.length - 2)].astype(np.float32)
         evidence[EVIDENCE.index("stem")] *= self.stem_weight
         if self.surprisal is not None:
@@ -86,10 +95,15 @@ class AdaptorSegmenter:
             "evidence": self.evidence,
             "threshold": self.threshold,
             "alphabet": self.alphabet.symbols,
-            "trie": self.trie._asdict(),
+            "trie": self.trie and self.trie._asdict(),
             "members": [each._asdict() | {"automaton": each.automaton._asdict()} for each in self.members],
+            "tailored": self.tailored and self.tailored.state(),
             "stem_weight": self.stem_weight,
             "surprisal": self.surprisal,
+            "sharpness": self.sharpness,
+            "examples": self.examples,
+            "questions": list(self.questions),
+            "tailored_to": self.tailored_to,
         }
 
 
@@ -98,7 +112,8 @@ def restore(state: Tree, config: InduceConfig) -> AdaptorSegmenter:
     check(schema.Adaptor, state, "segmenter")
     rebuilt = {
         "alphabet": Alphabet(tuple(state["alphabet"])),
-        "trie": SubstringTrie(**state["trie"]),
+        "trie": state["trie"] and SubstringTrie(**state["trie"]),
+        "tailored": state["tailored"] and Tailored.from_state(state["tailored"]),
         "members": [
             LearnedGrammar(**m | {"automaton": Automaton(**m["automaton"])}) for m in state["members"]
         ],

@@ -1,0 +1,1 @@
+"""Decides the default model's cuts, from its grammars' posteriors, the word list and any analysed words."""
