@@ -4,6 +4,7 @@ python -m experiments.unsupervised.prior
 
 Gold standards disagree on how finely to cut, and a network that follows them alone does worse than the
 grammars on some languages that it has not seen. So each target is partly the grammars' own opinion.
+Most of the languages have few prefixes, so each set is also learned from as if it were spelled backwards.
 """
 
 import functools
@@ -25,10 +26,13 @@ from morph.adaptor.tailoring.prior import SHIPPED, Network, Prior
 from morph.adaptor.tailoring.regression import most_probable
 from morph.adaptor.tailoring.tailor import cuts_of
 
-UNITS, STEPS, BATCH, RATE, DECAY = 24, 2000, 256, 0.01, 3e-3
+UNITS, STEPS, BATCH, RATE, DECAY = 24, 1500, 256, 0.01, 3e-3
 GRAMMARS_SHARE, ON_SHORT_LISTS = 0.35, 0.6  # of a target
+MIRRORED = 0.3  # the weight of each set's mirror image
 DEPARTURE = 0.18  # the deviation of the normal prior on each weight of a set's own fit
 _WORDS, _FITTED_PLACES = 3000, 5000  # of a set, at most
+_PAIRS = {"beginning": "ending", "previous": "next", "before": "after", "prefixes": "suffixes"}
+_OPPOSITES = _PAIRS | {second: first for first, second in _PAIRS.items()}
 
 
 class Labelled(NamedTuple):
@@ -64,7 +68,7 @@ def labelled(name: str, workdir: Path) -> Labelled:
 def learn(data: Sequence[Labelled]) -> Prior:
     """The prior that the sets in `data` give."""
     features, target, weight = (
-        np.concatenate([getattr(each, field) for each in data], -1) for field in ("features", "target", "weight")
+        np.concatenate([getattr(each, field) for each in (*data, *map(_mirrored, data))], -1) for field in ("features", "target", "weight")
     )
     drawn = np.random.default_rng(0).choice(len(target), STEPS * BATCH, p=weight / weight.sum())
     centre, scale = features[:, drawn[::8]].mean(1), features[:, drawn[::8]].std(1) + 1e-3
@@ -72,6 +76,15 @@ def learn(data: Sequence[Labelled]) -> Prior:
     hidden, output = _trained(bare.terms(features).T[drawn].reshape(STEPS, BATCH, -1), target[drawn].reshape(STEPS, BATCH))
     network = bare._replace(hidden=np.asarray(hidden), output=np.asarray(output))
     return Prior(network, np.stack([_departure(network, each) for each in data]))
+
+
+def _mirrored(data: Labelled) -> Labelled:
+    def opposite(name: str) -> str:
+        words = [_OPPOSITES.get(word, word) for word in name.split()]
+        return " ".join([words[0], words[2], words[1], words[3]] if words[0] == "window" else words)
+
+    rows = [data.names.index(opposite(name)) for name in data.names]
+    return data._replace(features=data.features[rows], weight=MIRRORED * data.weight)
 
 
 @jax.jit

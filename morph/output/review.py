@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from morph.api.segmenting import segment
 from morph.config.segment import SegmentConfig
 from morph.data import leipzig
 from morph.data.alphabet import fits
@@ -20,6 +21,13 @@ from morph.output.text import word_finder
 from morph.output.workbook import NOT_XML, SheetRow
 
 MAX_WORDS = 2**20 - 1  # the rows of a sheet, less its header
+QUESTIONS_HOW_TO = (
+    "The words that the model would learn most from come first. Any that are ticked were given before.",
+    "If an analysis is right, type x under ok.",
+    "If it is wrong, type the word under correction, with a space at each cut. Change no letter.",
+    "Skip a word that you are unsure of.",
+    "Save this file, and give it to the same morph induce as --annotations.",
+)
 _BLOCK = 8192  # words
 _CONTEXT = 40  # characters of an example on each side of its word
 _TRANSLATION = 500  # characters
@@ -93,6 +101,20 @@ def _row(analyses: list[Analysis], count: int, examples: Mapping[str, str]) -> S
         examples.get(best.word, ""),
         ";  ".join(map(leipzig.written, others)),
     )
+
+
+def rows_of_questions(model: Model) -> list[SheetRow]:
+    """A row for each word that the induced `model` asks about, and a ticked one for each of its examples."""
+    from morph.adaptor.inference.segmenter import AdaptorSegmenter
+
+    induced = model.segmenter
+    if not (isinstance(induced, AdaptorSegmenter) and induced.tailored):
+        raise UserError("this model is of release 0.1.0, and asks nothing; give it --annotations, or run afresh.")
+    asked = [word for word in induced.questions if not NOT_XML.search(word)]
+    return [
+        SheetRow(a.word, " ".join(a.morphs), round(a.confidence or 0, 4), 1, "", "", ok="x" * (place >= len(asked)))
+        for place, a in enumerate(segment(model, [*asked, *induced.words[: induced.examples]]))
+    ]
 
 
 def rows_of_document(model: Model, document: Document) -> list[SheetRow]:

@@ -47,16 +47,17 @@ class SheetRow(NamedTuple):
     alternatives: str
     gloss: str | None = None  # only the sheet of a document has these columns
     translation: str | None = None
+    ok: str = ""  # a tick that is there already
 
 
-def write_workbook(table: Sequence[SheetRow], file: BinaryIO) -> None:
-    """Writes the rows of `table` to `file`, with a second sheet that says what to do."""
+def write_workbook(table: Sequence[SheetRow], file: BinaryIO, how_to: Sequence[str] = _HOW_TO) -> None:
+    """Writes the rows of `table` to `file`, with a second sheet whose lines, `how_to`, say what to do."""
     from lxml import etree
 
     openpyxl = extras.require("openpyxl", "linguist")
     book, whole = openpyxl.Workbook(write_only=True), io.BytesIO()
     try:
-        _fill(openpyxl, book, table)
+        _fill(openpyxl, book, table, how_to)
         book.save(whole)  # an archive that is left half written complains when it is collected
     except (OSError, etree.SerialisationError) as error:
         for sheet in book:
@@ -68,7 +69,7 @@ def write_workbook(table: Sequence[SheetRow], file: BinaryIO) -> None:
     file.write(whole.getbuffer())
 
 
-def _fill(openpyxl: Any, book: Any, table: Sequence[SheetRow]) -> None:
+def _fill(openpyxl: Any, book: Any, table: Sequence[SheetRow], how_to: Sequence[str]) -> None:
     sheet = book.create_sheet("review")
     unused = {name for name in ("gloss", "translation") if all(getattr(row, name) is None for row in table)}
     names = [name for name in _WIDTHS if name.removeprefix("proposed ") not in unused]
@@ -93,5 +94,5 @@ def _fill(openpyxl: Any, book: Any, table: Sequence[SheetRow]) -> None:
         values = (cells.get(name, "") for name in names)
         sheet.append([text(value) if isinstance(value, str) else value for value in values])
     notes = book.create_sheet("how to")
-    for line in _HOW_TO:
+    for line in how_to:
         notes.append([line])

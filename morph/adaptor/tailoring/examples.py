@@ -19,9 +19,8 @@ from morph.adaptor.tailoring.regression import Design, most_probable
 from morph.adaptor.tailoring.statistics import SIDES, WINDOWS
 
 STRINGS = (*WINDOWS, *SIDES.values(), (0, 4), (4, 0), (1, 2), (2, 1), (3, 3), (1, WHOLE), (WHOLE, 1))
-STRING_SPREAD = 0.7  # the prior's standard deviation of each string's weight
 # Added to the log-odds. By boundary F, a missed cut costs a little more than a wrong one.
-_LEANING = 0.2
+_LEANING = 0.25
 _FOLDS = 5
 
 
@@ -58,13 +57,13 @@ class Rows(NamedTuple):
         return ranges((np.cumsum(self.count) - self.count)[words], self.count[words])
 
     def strings(self) -> Design:
-        """A sparse matrix that has STRING_SPREAD wherever a place has a string; by STRINGS, then by key."""
+        """A sparse matrix that has 1 wherever a place has a string; by STRINGS, then by key."""
         from scipy.sparse import csr_matrix
 
         ids = np.stack([np.unique(keys, return_inverse=True)[1] for keys in self.keys.T], 1)
         sizes = ids.max(0, initial=-1) + 1
         ids += np.cumsum(sizes) - sizes
-        values, first = np.full(ids.size, STRING_SPREAD, np.float32), np.arange(len(ids) + 1) * len(STRINGS)
+        values, first = np.ones(ids.size, np.float32), np.arange(len(ids) + 1) * len(STRINGS)
         return csr_matrix((values, ids.ravel(), first), (len(ids), sizes.sum()))
 
 
@@ -82,7 +81,7 @@ def fit(prior: Prior, rows: Rows, cut: Bool[np.ndarray, "places"]) -> Judge:
         output += spread @ change
         for keys in map(np.unique, rows.keys.T):
             own, weights = np.split(weights, [len(keys)])
-            strings.append(Table.of(keys, STRING_SPREAD * own[None]))
+            strings.append(Table.of(keys, own[None]))
     output[0] += _LEANING
     return Judge(prior.network._replace(output=output), strings)
 

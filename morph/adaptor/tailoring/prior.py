@@ -13,6 +13,10 @@ from jaxtyping import Float
 
 SHIPPED = Path(__file__).with_name("prior.toml")
 
+_FARTHEST = 3.5  # standard deviations; a list that is stranger than all that the network saw counts as that
+_WIDENING = 2.5  # of the variance, as the network has seen the sets that its departures are of
+_LEAST, _BIAS, _SLOPE = 1e-4, 0.3, 0.1  # further variance: of each weight, of how much to cut, of how surely
+
 
 class Network(NamedTuple):
     """The log-odds of a cut are a weighted sum of its *terms*: 1, the features, and the hidden units."""
@@ -47,11 +51,7 @@ class Prior(NamedTuple):
         covariance = (covariance + np.diag(np.diag(covariance) + 2 * _LEAST)) / 2  # so few sets say little
         covariance += _SLOPE * np.outer(output, output)
         covariance[0, 0] += _BIAS
-        return np.linalg.cholesky(covariance).astype(np.float32)
-
-
-_FARTHEST = 3.5  # standard deviations; a list that is stranger than all that the network saw counts as that
-_LEAST, _BIAS, _SLOPE = 1e-4, 0.3, 0.1  # further variance: of each weight, of how much to cut, of how surely
+        return np.linalg.cholesky(_WIDENING * covariance).astype(np.float32)
 
 
 @functools.cache
