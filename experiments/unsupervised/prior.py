@@ -26,8 +26,9 @@ from morph.adaptor.tailoring.prior import SHIPPED, Network, Prior
 from morph.adaptor.tailoring.regression import most_probable
 from morph.adaptor.tailoring.tailor import cuts_of
 
-UNITS, STEPS, BATCH, RATE, DECAY = 24, 1500, 256, 0.01, 3e-3
-GRAMMARS_SHARE, ON_SHORT_LISTS = 0.35, 0.6  # of a target
+UNITS, STEPS, BATCH, RATE, DECAY = 24, 2000, 256, 0.01, 1e-3
+GRAMMARS_SHARE, ON_SHORT_LISTS = 0.4, 0.8  # of a target
+SET_WEIGHTS = dict.fromkeys(sets.RANDOM + sets.COMMON, 1.0) | dict.fromkeys(sets.SHORT, 0.2) | dict.fromkeys(sets.TOP, 1.5)
 MIRRORED = 0.3  # the weight of each set's mirror image
 DEPARTURE = 0.18  # the deviation of the normal prior on each weight of a set's own fit
 _WORDS, _FITTED_PLACES = 3000, 5000  # of a set, at most
@@ -56,11 +57,11 @@ def labelled(name: str, workdir: Path) -> Labelled:
     cuts = [np.mean([cuts_of([each]) for each in (a.morphs, *a.alternatives)], 0) for a in gold]
     positions = places.position - places.start + described.sampled.text.start[indices][places.word]
     grammars, truth = samples.discounted(described)[positions], np.concatenate(cuts).astype(np.float32)
-    share = ON_SHORT_LISTS if name in sets.SHORT else GRAMMARS_SHARE
+    share = ON_SHORT_LISTS if name in sets.SHORT + sets.TOP else GRAMMARS_SHARE
     # Boundary F is a mean over words, so a cut counts less in a word that has many.
     tokens = np.array([own.tokens[a.word] if is_common[a.word] else 1 for a in gold])
     weight = np.sqrt(tokens / np.maximum([each.sum() for each in cuts], 1))[places.word]
-    weight *= (1 if name in sets.RANDOM + sets.COMMON else 0.5) / weight.sum()
+    weight *= SET_WEIGHTS.get(name, 0.5) / weight.sum()
     rows = stacked(features, list(features), len(truth))
     return Labelled(name.split()[0], list(features), rows, truth, truth + share * (grammars - truth), weight)
 
@@ -73,7 +74,8 @@ def learn(data: Sequence[Labelled]) -> Prior:
     drawn = np.random.default_rng(0).choice(len(target), STEPS * BATCH, p=weight / weight.sum())
     centre, scale = features[:, drawn[::8]].mean(1), features[:, drawn[::8]].std(1) + 1e-3
     bare = Network(data[0].names, centre, scale, np.zeros((0, len(centre) + 1), np.float32), np.zeros(len(centre) + 1))
-    hidden, output = _trained(bare.terms(features).T[drawn].reshape(STEPS, BATCH, -1), target[drawn].reshape(STEPS, BATCH))
+    inputs = bare.terms(features).T[drawn]
+    hidden, output = _trained(inputs.reshape(STEPS, BATCH, -1), target[drawn].reshape(STEPS, BATCH))
     network = bare._replace(hidden=np.asarray(hidden), output=np.asarray(output))
     return Prior(network, np.stack([_departure(network, each) for each in data]))
 

@@ -3,6 +3,7 @@
 A *random* set is a random part of a list, without counts, and its gold words; each word counts once.
 A *short* one has only some of the gold words.
 A *common* set is a list with counts, whose commonest words are judged by token.
+A *top* one has only the first thousand of those, without their counts.
 A *chipmunk* set has the gold of Cotterell et al. (2015), whose words are not added to its list.
 """
 
@@ -25,11 +26,13 @@ RANDOM = tuple(sorted((*languages.LANGUAGES, *SCRIPTS, "czech", "ndebele")))
 COMMON = tuple(f"{name} common" for name in ("czech", "english", *SCRIPTS))
 # Their licence is for benchmarks alone, so the prior never learns from these.
 GLOSSED = {"lezgi text": "lez", "nyangbo text": "nyb", "tsez text": "ddo"}
-SHORT = tuple(f"{name} short" for name in ("english", "georgian", "korean", "turkish", "zulu"))
+SHORT = tuple(f"{name} short" for name in "adyghe arabic english georgian korean ndebele turkish zulu".split())
+TOP = tuple(f"{name} top" for name in ("czech", "english", "hebrew"))
 CHIPMUNK = tuple(f"{name} chipmunk" for name in "english finnish german indonesian turkish zulu".split())
-FITTED = (*RANDOM, *COMMON, *SHORT, "arabic text", "turkish common", "indonesian common")  # the prior's data
+FITTED = (*RANDOM, *COMMON, *SHORT, *TOP, "arabic text", "turkish common", "indonesian common")  # the prior's data
 LISTED, GOLD, COMMONEST, FEW = 20_000, 1500, 2000, 600  # words
 
+_BESIDE_PEER = 5000  # words of a chipmunk set's list; Morfessor is trained anew for each point of the curve
 _ARABIC = "arabic:WikiNews.pos.ref"
 _CODES = {"czech": "cs", "english": "en", "indonesian": "id", "turkish": "tr"}
 _SENTENCES = {"czech": "ces", "english": "eng"}
@@ -52,7 +55,11 @@ def load(name: str, part: str = "train") -> Set:
         return _by_token(Counter(a.word.lower() for a in tokens), tokens)
     if kind == "chipmunk":
         gold = morph.read(f"chipmunk:{language[:3]}/{'trn' if part == 'train' else 'tst'}")
-        return Set(dict.fromkeys(languages.language(language).cut_to(LISTED).listed, 1), _merged(gold), {})
+        return Set(dict.fromkeys(languages.language(language).cut_to(_BESIDE_PEER).listed, 1), _merged(gold), {})
+    if kind == "top":
+        counts, gold, tokens = _common(language, part)
+        top = dict.fromkeys([word for word, _ in Counter(counts).most_common(COMMONEST // 2)], 1)
+        return Set(top, [a for a in gold if a.word in top], tokens)
     if kind == "short":
         return _by_type([], _some(load(language).gold, FEW))
     if kind == "common":

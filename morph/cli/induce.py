@@ -1,7 +1,7 @@
 """Learns to segment from a bare word list or text, with adaptor grammars.
 
 morph induce --data=words.txt --workdir=runs/a
-morph induce --data=words.txt --workdir=runs/a --sheet=sheet.csv
+morph induce --data=words.txt --workdir=runs/a --questions=sheet.csv
 morph induce --data=words.txt --workdir=runs/a --annotations=sheet.csv
 morph induce --data=wordfreq:fi:20000 --workdir=runs/fi --grammar=PrStSu+SM --setting=cascaded
 """
@@ -35,7 +35,7 @@ class Paths(Settings):
     affixes_encoding: str | None = setting(None, "Their encoding, if it is not Unicode.")
     annotations: str | None = setting(None, "Analysed words, or a corrected sheet. Ten already show how finely to cut.")
     annotations_encoding: str | None = setting(None, "Their encoding, if it is not Unicode.")
-    sheet: str | None = setting(
+    questions: str | None = setting(
         None, "A new .csv, .tsv or .xlsx file, for the 20 words whose correction would teach the model most."
     )
 
@@ -45,10 +45,10 @@ FLAGS = (Paths, InduceConfig, ReadConfig, Hardware)
 
 def run(paths: Paths, config: InduceConfig, reading: ReadConfig, hardware: Hardware) -> None:
     """Reads the files in `paths` as `reading` says, and induces a model with `config` on `hardware`."""
-    if paths.sheet:
+    if paths.questions:
         if config.grammar != CONSENSUS:
-            raise UserError("--sheet belongs to the default model; drop it, or drop --grammar.")
-        sheets.check_for_questions(Path(paths.sheet))
+            raise UserError("--questions belongs to the default model; drop it, or drop --grammar.")
+        sheets.check_for_questions(Path(paths.questions))
     words, annotations = read_words(paths.data, reading), morph.Corpus()
     if paths.annotations:
         own = ReadConfig(encoding=paths.annotations_encoding)
@@ -57,7 +57,7 @@ def run(paths: Paths, config: InduceConfig, reading: ReadConfig, hardware: Hardw
     affixes = read_affixes(paths.affixes, paths.affixes_encoding) if paths.affixes else []
     model = morph.induce(words, config, affixes=affixes, annotations=annotations, workdir=paths.workdir)
     log.info('The model is in %s; "morph segment" uses it, and "morph inspect" shows it.', paths.workdir)
-    if paths.sheet:
-        sheets.write_questions(Path(paths.sheet), model)
+    if paths.questions:
+        sheets.write_questions(Path(paths.questions), model)
     elif config.grammar == CONSENSUS and not paths.annotations:
-        log.info("A few examples would improve it: add --sheet=sheet.csv for 20 words to correct.")
+        log.info("A few examples would improve it: add --questions=sheet.csv for 20 words to correct.")

@@ -37,7 +37,7 @@ def check_for_questions(output: Path) -> None:
     if output.suffix.lower() == ".xlsx":
         extras.require("openpyxl", "linguist")
     elif output.suffix.lower() not in FORMATS["table"].endings:
-        raise UserError(f"--sheet cannot write {output.name}; end its name in .csv, .tsv or .xlsx.")
+        raise UserError(f"--questions cannot write {output.name}; end its name in .csv, .tsv or .xlsx.")
 
 
 def write_questions(output: Path, model: "Model") -> None:
@@ -59,7 +59,7 @@ def write_questions(output: Path, model: "Model") -> None:
             file.write("".join(lines).encode())
     log.info(
         '%s: for each word, put an x under "ok" or its morphs under "correction". '
-        "Then run this command with --annotations=%s in place of --sheet.",
+        "Then run this command with --annotations=%s in place of --questions.",
         *(output, output),
     )
 

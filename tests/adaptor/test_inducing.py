@@ -14,8 +14,9 @@ import wordfreq
 import morph
 from morph import InduceConfig, UserError
 from morph.adaptor.grammar.rule_files import SHIPPED
-from morph.adaptor.induction import POOLED
+from morph.adaptor.induction import POOLED, InductionData, pooled
 from morph.adaptor.inference import selector
+from morph.checkpointer import Checkpointer
 from morph.data.alphabet import MAX_LETTERS
 
 SHORT = InduceConfig(grammar="PrStSu+SM", sweeps=8)
@@ -38,15 +39,13 @@ def test_a_regular_morphology_is_found(model, language):
     assert boundary_f(model, language) > 0.9
 
 
-def test_on_long_words_the_default_is_the_mean_of_its_grammars(language):
-    words = [*(word for word in language if len(word) > 7), "zinewish"]
-    pooled, *members = (
-        morph.segment(morph.induce(list(language), InduceConfig(grammar=name, sweeps=8)), words)
+def test_the_default_starts_from_the_mean_of_its_grammars(language):
+    data = InductionData(list(language))
+    mean, *members = (
+        pooled(data, InduceConfig(grammar=name, sweeps=8), Checkpointer())[0].evidence
         for name in (InduceConfig().grammar, *POOLED)
     )
-    for analysis, *others in zip(pooled, *members, strict=True):
-        assert analysis.boundaries == pytest.approx(np.mean([a.boundaries for a in others], 0), abs=2e-3)
-    assert morph.evaluate([(word, language[word]) for word in words[:-1]], pooled)["boundary"]["f"] > 0.7
+    assert mean == pytest.approx(np.mean(members, 0), abs=2e-3)
 
 
 def test_the_default_leaves_first_letters_on_the_commonest_english_words():

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from morph.adaptor.inference.short_words import discount_short_words, letter_surprisals
+from morph.adaptor.inference.short_words import discount_short_words
 from morph.adaptor.sampler.spans import Text, with_edges
 from morph.data.alphabet import Alphabet
 
@@ -9,7 +9,9 @@ from morph.data.alphabet import Alphabet
 def discounted(chance, word, training):
     alphabet = Alphabet.of(with_edges(training))
     text = Text.of(with_edges([word]), alphabet)
-    return discount_short_words(np.full(len(word), chance), text, letter_surprisals(training, alphabet))[-1]
+    spelt = "".join(training)
+    nats = [0, *(np.log(len(spelt) / spelt.count(x)) if x in spelt else 0 for x in alphabet.symbols)]
+    return discount_short_words(np.full(len(word), chance), text, np.array(nats))[-1]
 
 
 def test_the_odds_fall_with_the_nats_that_a_word_lacks():

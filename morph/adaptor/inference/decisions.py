@@ -80,7 +80,8 @@ def _analyses(
     confidence: Float[np.ndarray, "words"],
 ) -> list[Analysis]:
     """`cuts` is true of each word's first letter too."""
-    words, word_edges = list(map("".join, spellings)), np.cumsum([0, *map(len, spellings)])
+    words = [each if isinstance(each, str) else "".join(each) for each in spellings]
+    word_edges = np.cumsum([0, *map(len, spellings)])
     text, morph_edges = "".join(words), np.append(np.flatnonzero(cuts), len(cuts))
     offsets = morph_edges
     if len(text) > len(cuts):  # some letters have several characters

@@ -9,6 +9,7 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from morph.adaptor.grammar.automaton import Automaton
+from morph.adaptor.grammar.rules import BEGIN, END
 from morph.adaptor.inference.decisions import decide
 from morph.adaptor.inference.learned import LearnedGrammar
 from morph.adaptor.inference.parsing import Parser
@@ -19,7 +20,7 @@ from morph.adaptor.sampler.spans import SubstringTrie, Text, with_edges
 from morph.adaptor.tailoring.judging import Tailored
 from morph.checkpointer import Tree
 from morph.config.induce import InduceConfig
-from morph.data.alphabet import Alphabet, letters
+from morph.data.alphabet import UNKNOWN, Alphabet, letters
 from morph.data.analysis import Analysis
 from morph.store import schema
 from morph.store.validation import check
@@ -55,6 +56,14 @@ class AdaptorSegmenter:
         assert self.trie
         return Parser(self.trie, self.members)
 
+    @functools.cached_property
+    def _ids(self) -> Int[np.ndarray, "characters"]:
+        """Of each code point; the last stands for all the higher ones."""
+        known = {ord(symbol): id_ for symbol, id_ in self.alphabet.ids.items() if len(symbol) == 1}
+        ids = np.full(max(known, default=0) + 2, UNKNOWN, np.int32)
+        ids[list(known)] = list(known.values())
+        return ids
+
     def looks_up(self, word: str) -> bool:
         """Whether `word` was a training word, and so needs only to be looked up."""
         return word in self._starts
@@ -74,10 +83,10 @@ class AdaptorSegmenter:
 
     def _with_evidence(
         self, words: list[str]
-    ) -> tuple[list[list[str]], Float[np.ndarray, "evidence letters"]]:
+    ) -> tuple[Sequence[Sequence[str]], Float[np.ndarray, "evidence letters"]]:
         """The words are all new, or all seen."""
-        spellings = [letters(word) for word in words]
-        text = Text.of(with_edges(spellings), self.alphabet)
+        spellings = [word if word.isalpha() else letters(word) for word in words]
+        text = self._text(spellings, "".join(words))
         if words[0] in self._starts:
             source, start = self.evidence, np.array([self._starts[word] for word in words])
         else:
@@ -87,6 +96,17 @@ class AdaptorSegmenter:
         if self.surprisal is not None:
             evidence[0] = discount_short_words(evidence[0], text, self.surprisal)
         return spellings, evidence
+
+    def _text(self, spellings: Sequence[Sequence[str]], joined: str) -> Text:
+        """With their edges. Where each letter is one character, no Python runs for a letter."""
+        length = np.fromiter(map(len, spellings), np.int32, len(spellings))
+        if length.sum() < len(joined):
+            return Text.of(with_edges(spellings), self.alphabet)
+        start = np.cumsum(length + 2, dtype=np.int32) - length - 2
+        ids = np.full(len(joined) + 2 * len(length), self.alphabet.ids[END], np.int32)
+        codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
+        ids[start], ids[ranges(start + 1, length)] = self.alphabet.ids[BEGIN], self._ids.take(codes, mode="clip")
+        return Text(ids, start, length + 2)
 
     def state(self) -> Tree:
         return {
