@@ -1,4 +1,4 @@
-"""Table 7 of Eskander, Rambow and Muresan (2018): LIMS, the selector and consensus, beside Morfessor.
+"""Table 7 of Eskander, Rambow and Muresan (2018): LIMS and the selector, beside Morfessor.
 
 python -m experiments.paper2018_table7 --morfessor=PATH
 
@@ -9,7 +9,7 @@ from collections.abc import Mapping
 
 from experiments import figures, paper2018
 from experiments.unsupervised import morfessor, runs
-from experiments.unsupervised.languages import HELD_OUT, LANGUAGES, language
+from experiments.unsupervised.languages import LANGUAGES, language
 from morph.adaptor.inference import selector
 
 # The paper's EMMA F, on its own word lists. Its selector's figure on Arabic is from its Table 6.
@@ -31,7 +31,7 @@ UNSEEN = "PrStSu+SM, gold words unseen"
 
 
 def own_cells(grid: runs.Grid) -> dict[paper2018.Run, runs.Settings]:
-    cells = {(name, "consensus"): grid.words(name) for name in grid.flags.languages}
+    cells = {}
     for name in sorted(set(grid.flags.languages) & set(grid.flags.unseen)):
         gold = language(name).cut_to(grid.flags.words)
         file = f"{name}.{grid.flags.words or 'all'}.unseen.txt"
@@ -44,9 +44,8 @@ def systems(grid: runs.Grid, name: str, measured: paper2018.Measured) -> dict[st
     gold, own = language(name).cut_to(grid.flags.words), measured.scores[name]
     peer = morfessor.Morfessor.on(grid.flags.morfessor, grid.flags.workdir, gold.words)
     found = runs.controls(gold) | {"Morfessor": peer.segment(gold.gold_words)}
-    for system in ("consensus", UNSEEN):
-        if workdir := measured.workdirs.get((name, system)):
-            found[system] = runs.predictions(workdir, gold)
+    if workdir := measured.workdirs.get((name, UNSEEN)):
+        found[UNSEEN] = runs.predictions(workdir, gold)
     return {system: runs.scores(gold, analyses) for system, analyses in found.items()} | {
         "PrStSu+SM": own[paper2018.CANDIDATES[0]],
         "LIMS": own[paper2018.LIMS],
@@ -58,10 +57,8 @@ def systems(grid: runs.Grid, name: str, measured: paper2018.Measured) -> dict[st
 def main(grid: runs.Grid) -> None:
     names, measured = grid.flags.languages, paper2018.measure(grid, own_cells(grid), LABELS)
     scores = {name: systems(grid, name, measured) for name in names}
-    for title, group in {"mean": names, "held-out mean": [n for n in names if n in HELD_OUT]}.items():
-        if group:
-            shared = [system for system in scores[group[0]] if system != UNSEEN]
-            scores[title] = {s: figures.mean([scores[name][s] for name in group]) for s in shared}
+    shared = [system for system in scores[names[0]] if system != UNSEEN]
+    scores["mean"] = {system: figures.mean([scores[name][system] for name in names]) for system in shared}
     quoted = {
         name: {system: {"emma_f": f} for system, f in zip(QUOTED, row, strict=True) if f}
         for name, row in PAPER.items()

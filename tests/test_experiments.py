@@ -49,7 +49,7 @@ def grid(tmp_path, monkeypatch):
 def test_a_look_at_a_table_lists_all_its_cells_and_writes_no_figures(grid, flag, tmp_path, capsys):
     with pytest.raises(SystemExit, match="0"):
         paper2018_table7.main(grid(flag, "--languages=Zulu, english", "--words=99999"))
-    assert len(capsys.readouterr().out.splitlines()) == 2 * (4 + 1) + len(paper2018_table7.LABELS) + 1
+    assert len(capsys.readouterr().out.splitlines()) == 2 * 4 + len(paper2018_table7.LABELS) + 1
     assert not (tmp_path / "out").exists()
 
 

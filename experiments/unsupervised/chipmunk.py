@@ -1,4 +1,4 @@
-"""A thousand analysed words and a word list: `morph induce --annotations` and semi-supervised Morfessor.
+"""Semi-supervised Morfessor, with a thousand analysed words and a whole word list.
 
 python -m experiments.unsupervised.chipmunk --morfessor=PATH
 
@@ -6,7 +6,6 @@ The test words are not added to the lists. Morfessor runs with its defaults, and
 analyses set aside for it to tune its corpus weight on.
 """
 
-import functools
 import itertools
 import random
 from collections.abc import Callable
@@ -25,16 +24,13 @@ CODES = {
     "turkish": "tur",
     "zulu": "zul",
 }
-SYSTEMS = ("induce", "morfessor", "morfessor_tuned")
+SYSTEMS = ("morfessor", "morfessor_tuned")
 
 
 def segmenter(grid: runs.Grid, name: str, system: str) -> Callable[[list[str]], list[morph.Analysis]]:
     training, listed = f"chipmunk:{CODES[name]}/trn", language(name).cut_to(grid.flags.words).listed
     analysed = list(morph.read(training))
     words = list(dict.fromkeys([*listed, *(analysis.word for analysis in analysed)]))
-    if system == "induce":
-        cell = {"data": grid.file(f"{name}.chipmunk.txt", words), "annotations": training}
-        return functools.partial(morph.segment, morph.load(grid.run({name: cell})[name]))
     random.Random(0).shuffle(analysed)
     aside = len(analysed) // 5 if system == "morfessor_tuned" else 0
     return Morfessor.on(

@@ -63,21 +63,28 @@ class Trial:
     def analyses(self, fitted: tailor.Fitted, words: Sequence[str]) -> list[Analysis]:
         ordered, parts = self.described.any(words)
         evidence = [
-            judged(fitted.judge, part)[:, ranges(part.places.text.start + 1, part.places.count + 1)] for part in parts
+            judged(fitted.judge, part)[:, ranges(part.places.text.start + 1, part.places.count + 1)]
+            for part in parts
         ]
         lists = decide(list(map(letters, ordered)), np.hstack(evidence), THRESHOLD, 1, fitted.sharpness)
         return [best for [best] in lists]
 
     def asked(self, gold: Sequence[Analysis]) -> list[Analysis]:
         """The sheet's words, if it could choose only among `gold`."""
-        judge, by_word = tailor.fitted(self.described, {}, self.prior, THRESHOLD).judge, {a.word: a for a in gold}
+        judge, by_word = (
+            tailor.fitted(self.described, {}, self.prior, THRESHOLD).judge,
+            {a.word: a for a in gold},
+        )
         among = np.array([self.described.index[word] for word in by_word])
         return [by_word[word] for word in tailor.questions(self.described, among, [], self.prior, judge)]
 
 
 def none(flags: argparse.Namespace) -> Iterator[figures.Row]:
     for name in (*sets.RANDOM, *sets.COMMON, *sets.GLOSSED, *sets.SHORT):
-        trial, own = Trial(name, flags.workdir), samples.plain(name, "test.gold" if name in sets.COMMON else "train")
+        trial, own = (
+            Trial(name, flags.workdir),
+            samples.plain(name, "test.gold" if name in sets.COMMON else "train"),
+        )
         reach = len(own.counts) if name in sets.RANDOM else sets.COMMONEST
         gold = [a for a in own.gold if trial.described.index.get(a.word, reach) < reach]
         words, score = [a.word for a in gold], functools.partial(boundary_f, gold, tokens=own.tokens)
@@ -85,9 +92,11 @@ def none(flags: argparse.Namespace) -> Iterator[figures.Row]:
         if name in sets.RANDOM:
             models["PrStSu+SM"] = samples.untailored(samples.sampled(name, flags.workdir, "PrStSu+SM"))
         default = trial.analyses(tailor.fitted(trial.described, {}, trial.prior, THRESHOLD), words)
-        yield {"set": name, "default": score(default), "no_cuts": score([Analysis(w, (w,)) for w in words])} | {
-            title: score([best for [best] in model.analyse(words, 1)]) for title, model in models.items()
-        }
+        yield {
+            "set": name,
+            "default": score(default),
+            "no_cuts": score([Analysis(w, (w,)) for w in words]),
+        } | {title: score([best for [best] in model.analyse(words, 1)]) for title, model in models.items()}
 
 
 def examples(flags: argparse.Namespace) -> Iterator[figures.Row]:
@@ -96,7 +105,12 @@ def examples(flags: argparse.Namespace) -> Iterator[figures.Row]:
         for size, draws in DRAWS.items():
             runs = [trial.scores(random.Random(seed).sample(gold, size), gold) for seed in range(draws)]
             yield {"set": name, "examples": size, "chosen": "at random", **figures.mean(runs)}
-        yield {"set": name, "examples": tailor.QUESTIONS, "chosen": "by the sheet", **trial.scores(trial.asked(gold), gold)}
+        yield {
+            "set": name,
+            "examples": tailor.QUESTIONS,
+            "chosen": "by the sheet",
+            **trial.scores(trial.asked(gold), gold),
+        }
 
 
 def chipmunk(flags: argparse.Namespace) -> Iterator[figures.Row]:
@@ -106,7 +120,9 @@ def chipmunk(flags: argparse.Namespace) -> Iterator[figures.Row]:
         for size in SIZES:
             row: figures.Row = {"set": name, "examples": size, **trial.scores(training[:size], test)}
             if flags.morfessor:
-                words = list(dict.fromkeys([*trial.described.sampled.words, *(a.word for a in training[:size])]))
+                words = list(
+                    dict.fromkeys([*trial.described.sampled.words, *(a.word for a in training[:size])])
+                )
                 peer = Morfessor.on(flags.morfessor, flags.workdir, words, training[:size])
                 row["morfessor_boundary_f"] = boundary_f(test, peer.segment([a.word for a in test]))
             yield row

@@ -10,10 +10,7 @@ from typing import NamedTuple
 import morph
 from morph import Analysis
 
-DEVELOPMENT = ("georgian", "english", "finnish", "zulu")  # the defaults were chosen on these alone
-HELD_OUT = ("adyghe", "german", "turkish", "arabic")
-LANGUAGES = (*DEVELOPMENT, *HELD_OUT)
-MEANS = {"development mean": DEVELOPMENT, "held-out mean": HELD_OUT}  # rows of the tables
+LANGUAGES = ("georgian", "english", "finnish", "zulu", "adyghe", "german", "turkish", "arabic")
 
 _CHALLENGE = {
     "english": ("eng", "wordlist.eng.new"),

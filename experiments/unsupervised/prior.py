@@ -27,8 +27,12 @@ from morph.adaptor.tailoring.regression import most_probable
 from morph.adaptor.tailoring.tailor import cuts_of
 
 UNITS, STEPS, BATCH, RATE, DECAY = 24, 2000, 256, 0.01, 1e-3
-GRAMMARS_SHARE, ON_SHORT_LISTS = 0.4, 0.8  # of a target
-SET_WEIGHTS = dict.fromkeys(sets.RANDOM + sets.COMMON, 1.0) | dict.fromkeys(sets.SHORT, 0.2) | dict.fromkeys(sets.TOP, 1.5)
+GRAMMARS_SHARE, WITH_COUNTS, ON_SHORT_LISTS = 0.4, 0.3, 0.8  # of a target; the grammars know no counts
+SET_WEIGHTS = (
+    dict.fromkeys(sets.RANDOM + sets.COMMON, 1.0)
+    | dict.fromkeys(sets.SHORT, 0.2)
+    | dict.fromkeys(sets.TOP, 1.5)
+)
 MIRRORED = 0.3  # the weight of each set's mirror image
 DEPARTURE = 0.18  # the deviation of the normal prior on each weight of a set's own fit
 _WORDS, _FITTED_PLACES = 3000, 5000  # of a set, at most
@@ -57,7 +61,8 @@ def labelled(name: str, workdir: Path) -> Labelled:
     cuts = [np.mean([cuts_of([each]) for each in (a.morphs, *a.alternatives)], 0) for a in gold]
     positions = places.position - places.start + described.sampled.text.start[indices][places.word]
     grammars, truth = samples.discounted(described)[positions], np.concatenate(cuts).astype(np.float32)
-    share = ON_SHORT_LISTS if name in sets.SHORT + sets.TOP else GRAMMARS_SHARE
+    share = WITH_COUNTS if features["list has_counts"] else GRAMMARS_SHARE
+    share = ON_SHORT_LISTS if name in sets.SHORT + sets.TOP else share
     # Boundary F is a mean over words, so a cut counts less in a word that has many.
     tokens = np.array([own.tokens[a.word] if is_common[a.word] else 1 for a in gold])
     weight = np.sqrt(tokens / np.maximum([each.sum() for each in cuts], 1))[places.word]
@@ -69,11 +74,14 @@ def labelled(name: str, workdir: Path) -> Labelled:
 def learn(data: Sequence[Labelled]) -> Prior:
     """The prior that the sets in `data` give."""
     features, target, weight = (
-        np.concatenate([getattr(each, field) for each in (*data, *map(_mirrored, data))], -1) for field in ("features", "target", "weight")
+        np.concatenate([getattr(each, field) for each in (*data, *map(_mirrored, data))], -1)
+        for field in ("features", "target", "weight")
     )
     drawn = np.random.default_rng(0).choice(len(target), STEPS * BATCH, p=weight / weight.sum())
     centre, scale = features[:, drawn[::8]].mean(1), features[:, drawn[::8]].std(1) + 1e-3
-    bare = Network(data[0].names, centre, scale, np.zeros((0, len(centre) + 1), np.float32), np.zeros(len(centre) + 1))
+    bare = Network(
+        data[0].names, centre, scale, np.zeros((0, len(centre) + 1), np.float32), np.zeros(len(centre) + 1)
+    )
     inputs = bare.terms(features).T[drawn]
     hidden, output = _trained(inputs.reshape(STEPS, BATCH, -1), target[drawn].reshape(STEPS, BATCH))
     network = bare._replace(hidden=np.asarray(hidden), output=np.asarray(output))
@@ -136,7 +144,11 @@ def as_toml(prior: Prior) -> str:
     lines = ["# Written by python -m experiments.unsupervised.prior; tailoring/prior.py says what it holds."]
     for name, value in (prior.network._asdict() | {"departures": prior.departures}).items():
         rows = value if name == "features" else np.round(value.astype(float), 4).tolist()
-        lines += [f"{name} = [", *(f"  {json.dumps(row)}," for row in rows), "]"] if np.ndim(rows) > 1 else [f"{name} = {json.dumps(rows)}"]
+        lines += (
+            [f"{name} = [", *(f"  {json.dumps(row)}," for row in rows), "]"]
+            if np.ndim(rows) > 1
+            else [f"{name} = {json.dumps(rows)}"]
+        )
     return "\n".join(lines) + "\n"
 
 

@@ -26,10 +26,23 @@ RANDOM = tuple(sorted((*languages.LANGUAGES, *SCRIPTS, "czech", "ndebele")))
 COMMON = tuple(f"{name} common" for name in ("czech", "english", *SCRIPTS))
 # Their licence is for benchmarks alone, so the prior never learns from these.
 GLOSSED = {"lezgi text": "lez", "nyangbo text": "nyb", "tsez text": "ddo"}
-SHORT = tuple(f"{name} short" for name in "adyghe arabic english georgian korean ndebele turkish zulu".split())
+SHORT = tuple(
+    f"{name} short"
+    for name in ["adyghe", "arabic", "english", "georgian", "korean", "ndebele", "turkish", "zulu"]
+)
 TOP = tuple(f"{name} top" for name in ("czech", "english", "hebrew"))
-CHIPMUNK = tuple(f"{name} chipmunk" for name in "english finnish german indonesian turkish zulu".split())
-FITTED = (*RANDOM, *COMMON, *SHORT, *TOP, "arabic text", "turkish common", "indonesian common")  # the prior's data
+CHIPMUNK = tuple(
+    f"{name} chipmunk" for name in ["english", "finnish", "german", "indonesian", "turkish", "zulu"]
+)
+FITTED = (
+    *RANDOM,
+    *COMMON,
+    *SHORT,
+    *TOP,
+    "arabic text",
+    "turkish common",
+    "indonesian common",
+)  # the prior's data
 LISTED, GOLD, COMMONEST, FEW = 20_000, 1500, 2000, 600  # words
 
 _BESIDE_PEER = 5000  # words of a chipmunk set's list; Morfessor is trained anew for each point of the curve
@@ -50,12 +63,16 @@ def load(name: str, part: str = "train") -> Set:
     """The set `name`. Where its gold comes in parts, `part` says which: train, dev or test.gold."""
     language, _, kind = name.partition(" ")
     if kind == "text":
-        source = _local(f"glossing2023/{GLOSSED[name]}-train-track2-uncovered") if name in GLOSSED else _ARABIC
+        source = (
+            _local(f"glossing2023/{GLOSSED[name]}-train-track2-uncovered") if name in GLOSSED else _ARABIC
+        )
         tokens = [a for a in morph.read(source) if a.word.isalpha()]
         return _by_token(Counter(a.word.lower() for a in tokens), tokens)
     if kind == "chipmunk":
         gold = morph.read(f"chipmunk:{language[:3]}/{'trn' if part == 'train' else 'tst'}")
-        return Set(dict.fromkeys(languages.language(language).cut_to(_BESIDE_PEER).listed, 1), _merged(gold), {})
+        return Set(
+            dict.fromkeys(languages.language(language).cut_to(_BESIDE_PEER).listed, 1), _merged(gold), {}
+        )
     if kind == "top":
         counts, gold, tokens = _common(language, part)
         top = dict.fromkeys([word for word, _ in Counter(counts).most_common(COMMONEST // 2)], 1)

@@ -18,10 +18,10 @@ from morph.adaptor.sampler.chains import Chain, Samples, sample
 from morph.adaptor.sampler.gibbs import State
 from morph.adaptor.sampler.loops import NOWHERE
 from morph.adaptor.sampler.problem import CUT, FREE, Problem, WordList
+from morph.adaptor.sampler.spans import Text
 from morph.adaptor.tailoring import prior
 from morph.adaptor.tailoring.describing import DescribedList, Sampled
 from morph.adaptor.tailoring.tailor import Examples, tailor
-from morph.adaptor.sampler.spans import Text
 from morph.checkpointer import Checkpointer
 from morph.config.induce import AUTO, CONSENSUS, InduceConfig
 from morph.data.analysis import Analysis
@@ -62,11 +62,15 @@ def induce(data: InductionData, config: InduceConfig, checkpointer: Checkpointer
     return Learned(dataclasses.replace(segmenter, threshold=config.threshold), scores | features, selected)
 
 
-def pooled(data: InductionData, config: InduceConfig, checkpointer: Checkpointer) -> tuple[Sampled, dict[str, float]]:
+def pooled(
+    data: InductionData, config: InduceConfig, checkpointer: Checkpointer
+) -> tuple[Sampled, dict[str, float]]:
     """The words of `data` with the mean posterior of the grammars of `config`, and the run's scores."""
     assert config.sweeps
     run = _Run(data.words, config, checkpointer, data.annotations)
-    words, samples = run.sample("sampling", _seeded_grammars(run, config, data.affixes), config.sweeps, config.chains)
+    words, samples = run.sample(
+        "sampling", _seeded_grammars(run, config, data.affixes), config.sweeps, config.chains
+    )
     start, length = words.text.start[: len(data.words)], words.text.length[: len(data.words)]
     text = Text(words.text.letters[: length.sum()], start, length)  # without the copies of annotated words
     counts = np.array([data.counts.get(word, 1) for word in data.words], float)

@@ -57,7 +57,10 @@ def induce(
     data_hash, tailored_to = store.fingerprint(data.words, seeds, held, inputs), ""
     if config.grammar == CONSENSUS:
         if not (held and _is_run_on(workdir, data_hash)):  # release 0.1.0 sampled with the examples
-            data, data_hash = InductionData(list(listed), seeds), store.fingerprint(list(listed), seeds, {}, inputs)
+            data, data_hash = (
+                InductionData(list(listed), seeds),
+                store.fingerprint(list(listed), seeds, {}, inputs),
+            )
         data = data._replace(examples=held, counts=listed)
         tailored_to = store.fingerprint(held, [float(count) for count in listed.values()])
 
@@ -72,7 +75,9 @@ def induce(
     model = fit(config, data_hash, workdir, learn)
     if workdir and tailored_to and _needs_refit(model, data, tailored_to):
         if not store.can_lend(Path(workdir)):
-            raise UserError(f"{workdir} holds a model but no checkpoints to refit it from; choose another --workdir.")
+            raise UserError(
+                f"{workdir} holds a model but no checkpoints to refit it from; choose another --workdir."
+            )
         log.info("The examples or the counts have changed; refitting to them.")
         model = fit(config, data_hash, workdir, learn, tailored_to)
     _report(model.scores)
@@ -94,9 +99,13 @@ def _needs_refit(model: Model, data: InductionData, tailored_to: str) -> bool:
 
 def _report(scores: Mapping[str, float]) -> None:
     if examples := scores.get("examples"):
-        log.info("From %d example(s), expect a boundary F of about %.2f.", examples, scores["expected_boundary_f"])
+        log.info(
+            "From %d example(s), expect a boundary F of about %.2f.", examples, scores["expected_boundary_f"]
+        )
         if examples >= _ENOUGH_TO_TRAIN:
-            log.info('With so many, "morph train --word_list" may do better; it also learns spelling changes.')
+            log.info(
+                'With so many, "morph train --word_list" may do better; it also learns spelling changes.'
+            )
 
 
 def _types(

@@ -16,7 +16,9 @@ from morph.model import Model
 log = logging.getLogger(__name__)
 
 
-def segment(model: Model, words: Iterable[str] | Corpus, *, beam: int | None = None, threshold: float | None = None) -> list[Analysis]:
+def segment(
+    model: Model, words: Iterable[str] | Corpus, *, beam: int | None = None, threshold: float | None = None
+) -> list[Analysis]:
     """Splits words into morphemes.
 
     Args:
@@ -32,7 +34,12 @@ def segment(model: Model, words: Iterable[str] | Corpus, *, beam: int | None = N
 
 
 def nbest(
-    model: Model, words: Iterable[str] | Corpus, k: int, *, beam: int | None = None, threshold: float | None = None
+    model: Model,
+    words: Iterable[str] | Corpus,
+    k: int,
+    *,
+    beam: int | None = None,
+    threshold: float | None = None,
 ) -> list[list[Analysis]]:
     """Up to `k` analyses of each of `words`, best first. The other arguments are as in `segment`."""
     if isinstance(words, str):

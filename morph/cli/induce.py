@@ -33,7 +33,9 @@ class Paths(Settings):
         None, 'Known affixes: "un-" and "-ing", or sections such as ###SUFFIXES###.'
     )
     affixes_encoding: str | None = setting(None, "Their encoding, if it is not Unicode.")
-    annotations: str | None = setting(None, "Analysed words, or a corrected sheet. Ten already show how finely to cut.")
+    annotations: str | None = setting(
+        None, "Analysed words, or a corrected sheet. Ten already show how finely to cut."
+    )
     annotations_encoding: str | None = setting(None, "Their encoding, if it is not Unicode.")
     questions: str | None = setting(
         None, "A new .csv, .tsv or .xlsx file, for the 20 words whose correction would teach the model most."

@@ -47,7 +47,10 @@ class Paths(ModelFlags):
         "to tick and correct. .gz is compressed.",
     )
     threshold: float | None = setting(
-        None, "With an induced model, cut where a boundary is likelier than this; lower cuts more.", minimum=0.01, maximum=0.99
+        None,
+        "With an induced model, cut where a boundary is likelier than this; lower cuts more.",
+        minimum=0.01,
+        maximum=0.99,
     )
 
 

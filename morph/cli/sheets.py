@@ -55,7 +55,9 @@ def write_questions(output: Path, model: "Model") -> None:
         else:
             names = ("word", "analysis", "ok", "correction", "proposed")
             lines = [cells.header(names, ending) or cells.written(names, ending)]
-            lines += [cells.written((row.word, row.analysis, row.ok, "", row.analysis), ending) for row in table]
+            lines += [
+                cells.written((row.word, row.analysis, row.ok, "", row.analysis), ending) for row in table
+            ]
             file.write("".join(lines).encode())
     log.info(
         '%s: for each word, put an x under "ok" or its morphs under "correction". '

@@ -109,10 +109,14 @@ def rows_of_questions(model: Model) -> list[SheetRow]:
 
     induced = model.segmenter
     if not (isinstance(induced, AdaptorSegmenter) and induced.tailored):
-        raise UserError("this model is of release 0.1.0, and asks nothing; give it --annotations, or run afresh.")
+        raise UserError(
+            "this model is of release 0.1.0, and asks nothing; give it --annotations, or run afresh."
+        )
     asked = [word for word in induced.questions if not NOT_XML.search(word)]
     return [
-        SheetRow(a.word, " ".join(a.morphs), round(a.confidence or 0, 4), 1, "", "", ok="x" * (place >= len(asked)))
+        SheetRow(
+            a.word, " ".join(a.morphs), round(a.confidence or 0, 4), 1, "", "", ok="x" * (place >= len(asked))
+        )
         for place, a in enumerate(segment(model, [*asked, *induced.words[: induced.examples]]))
     ]
 

@@ -94,7 +94,10 @@ def test_calibration_recovers_how_sharp_the_truth_is_and_foretells_f(true):
     def analyses(cuts):
         words = [f"{number:05}" for number in range(len(count))]
         spaced = zip(words, cuts.reshape(-1, 4), strict=True)
-        return [(w, w[0] + "".join(" " * int(c) + x for c, x in zip(own, w[1:], strict=True))) for w, own in spaced]
+        return [
+            (w, w[0] + "".join(" " * int(c) + x for c, x in zip(own, w[1:], strict=True)))
+            for w, own in spaced
+        ]
 
     scores = morph.evaluate(analyses(cut), analyses(margin > 0), metrics="boundary")
     assert calibration.expected_f(true * margin, count) == pytest.approx(scores["boundary"]["f"], abs=0.02)

@@ -25,7 +25,7 @@ from morph.data.analysis import Analysis
 from morph.store import schema
 from morph.store.validation import check
 
-_AT_ONCE = 2**13  # words; it bounds the memory that their charts' results take
+_AT_ONCE = 2**12  # words; it bounds the memory that their charts or features take
 
 
 @dataclasses.dataclass(frozen=True)
@@ -78,7 +78,9 @@ class AdaptorSegmenter:
             for some, (spellings, evidence) in zip(
                 chunks, ahead.map(self._with_evidence, chunks), strict=True
             ):
-                found.update(zip(some, decide(spellings, evidence, self.threshold, nbest, self.sharpness), strict=True))
+                found.update(
+                    zip(some, decide(spellings, evidence, self.threshold, nbest, self.sharpness), strict=True)
+                )
         return [found[word] for word in words]
 
     def _with_evidence(
@@ -105,7 +107,10 @@ class AdaptorSegmenter:
         start = np.cumsum(length + 2, dtype=np.int32) - length - 2
         ids = np.full(len(joined) + 2 * len(length), self.alphabet.ids[END], np.int32)
         codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
-        ids[start], ids[ranges(start + 1, length)] = self.alphabet.ids[BEGIN], self._ids.take(codes, mode="clip")
+        ids[start], ids[ranges(start + 1, length)] = (
+            self.alphabet.ids[BEGIN],
+            self._ids.take(codes, mode="clip"),
+        )
         return Text(ids, start, length + 2)
 
     def state(self) -> Tree:

@@ -40,7 +40,9 @@ def fitted(described: DescribedList, examples: Examples, prior: Prior, threshold
         return Fitted(judge)
     sharpness = calibration.sharpness(held_out(prior, rows, cut) - logit(threshold), cut, rows.count)
     some = described.listed(described.some(_CANDIDATES))
-    expected = calibration.expected_f(sharpness * (judge.log_odds(some) - logit(threshold)), some.places.count)
+    expected = calibration.expected_f(
+        sharpness * (judge.log_odds(some) - logit(threshold)), some.places.count
+    )
     return Fitted(judge, sharpness, {"examples": len(known), "expected_boundary_f": expected})
 
 
@@ -57,7 +59,9 @@ def tailor(
     blocks = np.split(others, range(_AT_ONCE, len(others), _AT_ONCE))
     evidence: list[Float[np.ndarray, "evidence positions"]] = [part.evidence for part in parts]
     evidence += [judged(judge, described.listed(block)).astype(np.float16) for block in blocks]
-    length = np.concatenate([*(part.places.text.length for part in parts), described.sampled.text.length[others]])
+    length = np.concatenate(
+        [*(part.places.text.length for part in parts), described.sampled.text.length[others]]
+    )
     segmenter = AdaptorSegmenter(
         words=[*known, *map(described.sampled.words.__getitem__, others)],
         start=(np.cumsum(length) - length + 1).astype(np.int32),
@@ -73,7 +77,13 @@ def tailor(
     return segmenter, dict(scores)
 
 
-def questions(described: DescribedList, among: Int[np.ndarray, "words"], known: Sequence[str], prior: Prior, judge: Judge) -> list[str]:
+def questions(
+    described: DescribedList,
+    among: Int[np.ndarray, "words"],
+    known: Sequence[str],
+    prior: Prior,
+    judge: Judge,
+) -> list[str]:
     """The words to ask about, from those of the list at `among`. `judge` is fitted to the `known` ones."""
     words, text = described.sampled.words, described.sampled.text
     # The longest words would teach most, were they not so often debris.
