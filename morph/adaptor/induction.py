@@ -37,9 +37,9 @@ log = logging.getLogger(__name__)
 class InductionData(NamedTuple):
     words: Sequence[str]  # distinct, and in plain form
     affixes: Sequence[tuple[str, str]] = ()  # known ones, each with "prefix" or "suffix"
-    annotations: Examples = {}  # some of the words, which the sampler holds to these morphs
+    annotations: Mapping[str, Sequence[str]] = {}  # some of the words, and the morphs that they are held to
     # The last two serve the default alone, after sampling.
-    examples: Examples = {}  # any words, with morphs that spell them
+    examples: Mapping[str, Sequence[str]] = {}  # any words, with morphs that spell them
     counts: Mapping[str, int] = {}  # a word that is not here counts once
 
 

@@ -103,9 +103,7 @@ def _report(scores: Mapping[str, float]) -> None:
             "From %d example(s), expect a boundary F of about %.2f.", examples, scores["expected_boundary_f"]
         )
         if examples >= _ENOUGH_TO_TRAIN:
-            log.info(
-                'With so many, "morph train --word_list" may do better; it also learns spelling changes.'
-            )
+            log.info('With so many, "morph train --word_list" does better.')
 
 
 def _types(

@@ -74,7 +74,7 @@ def nbest(
 
 
 def with_threshold(model: Model, threshold: float | None) -> Model:
-    """An induced `model` that cuts where a boundary is likelier than `threshold`. With None, `model` itself."""
+    """The induced `model`, cutting where a boundary is likelier than `threshold`; with None, unchanged."""
     if threshold is None:
         return model
     if not isinstance(model.config, InduceConfig):

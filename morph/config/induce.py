@@ -29,7 +29,7 @@ class InduceConfig(MethodSettings):
 
     grammar: str = fields.setting(
         CONSENSUS,
-        "consensus pools several grammars and fits itself to examples; auto selects one; or a name such as PrStSu+SM, or a rule file.",
+        "consensus pools several grammars; auto selects one; or a name such as PrStSu+SM, or a rule file.",
         path=True,
     )
     readout: tuple[str, ...] = fields.setting(

@@ -132,5 +132,5 @@ def _adaptor(old: Tree) -> Tree:
     for member in members:
         automaton = member["automaton"] = _named(_AUTOMATON, member["automaton"])
         automaton["toll"] = np.zeros_like(automaton["pseudo_count"]) + automaton.get("toll", 0)
-    later = {"tailored": None, "sharpness": 1.0, "examples": 0, "questions": [], "tailored_to": ""}
+    later: Tree = {"tailored": None, "sharpness": 1.0, "examples": 0, "questions": [], "tailored_to": ""}
     return {"surprisal": None} | later | old | {"trie": _named("keys radix", old["trie"]), "members": members}

@@ -58,7 +58,10 @@ def test_the_default_sees_no_paradigm_in_the_shortest_russian_words(tmp_path):
     words = [word for word in wordfreq.top_n_list("ru", 1000) if word.isalpha()]
     morph.save(morph.induce(words), tmp_path)
     model = morph.load(tmp_path)
-    assert np.mean([len(a.morphs) > 1 for a in morph.segment(model, words) if len(a.word) == 2]) < 0.1
+    cut = {a.word for a in morph.segment(model, words) if len(a.word) == 2 and len(a.morphs) > 1}
+    pronouns = {"мы", "ты", "вы", "ее", "её", "ей", "их", "им", "та", "ту", "те"}  # which do decline
+    assert len(cut - pronouns) <= 2
+    assert cut.isdisjoint(["на", "не", "но", "ни"])
     assert [a.morphs[-1] for a in morph.segment(model, ["работа", "работы", "работу"])] == ["а", "ы", "у"]
 
 

@@ -2,6 +2,7 @@ import csv
 import itertools
 import json
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -162,7 +163,7 @@ def test_ten_examples_set_the_convention_without_sampling_again(language, run, c
     assert right(coarse, language, annotations=examples.items()) > 0.9
     assert right(coarse, new, annotations=examples.items()) > 0.7
     assert right(language, language) > 0.8
-    with open(f"{workdir(run)}/metrics.jsonl") as records:
+    with Path(workdir(run), "metrics.jsonl").open() as records:
         assert [json.loads(line)["step"] for line in records] == list(range(1, 9))
 
 

@@ -1,4 +1,4 @@
-"""An induced model: the chances of the cuts in the words that it was trained on, and a way to judge others."""
+"""An induced model: the chances of the cuts in its training words, and a way to judge any others."""
 
 import dataclasses
 import functools

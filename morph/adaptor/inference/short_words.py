@@ -1,4 +1,4 @@
-"""How the default models of release 0.1.0 lower the odds of cuts in words that could look inflected by chance.
+"""How the default models of release 0.1.0 discount cuts in words that could look inflected by chance.
 
 No new model does: its network weighs length against the other evidence. Length is measured in nats.
 """

@@ -27,7 +27,7 @@ def sharpness(
 
 
 def expected_f(margin: Float[np.ndarray, "places"], count: Int[np.ndarray, "words"]) -> float:
-    """The boundary F on words with `count` places each, if their true cuts are drawn as each `margin` says."""
+    """The boundary F on words of `count` places each, if their true cuts are drawn as `margin` says."""
     true, made = np.random.default_rng(0).random(len(margin)) < sigmoid(margin), margin > 0
     hits, shares = _sums(true & made, count), []
     for total in (_sums(made, count), _sums(true, count)):

@@ -39,7 +39,7 @@ class Judge(NamedTuple):
 class Rows(NamedTuple):
     """The places of some words, as a regression sees them."""
 
-    count: Int[np.ndarray, "words"]  # of places
+    sizes: Int[np.ndarray, "words"]  # the places of each
     terms: Float[np.ndarray, "places terms"]
     keys: Int[np.ndarray, "places strings"]
 
@@ -54,7 +54,7 @@ class Rows(NamedTuple):
 
     def places(self, words: Int[np.ndarray, "some"]) -> Int[np.ndarray, "their_places"]:
         """The rows of the words with these indices."""
-        return ranges((np.cumsum(self.count) - self.count)[words], self.count[words])
+        return ranges((np.cumsum(self.sizes) - self.sizes)[words], self.sizes[words])
 
     def strings(self) -> Design:
         """A sparse matrix that has 1 wherever a place has a string; by STRINGS, then by key."""
@@ -88,7 +88,7 @@ def fit(prior: Prior, rows: Rows, cut: Bool[np.ndarray, "places"]) -> Judge:
 
 def held_out(prior: Prior, rows: Rows, cut: Bool[np.ndarray, "places"]) -> Float[np.ndarray, "places"]:
     """The log-odds at each of the examples' `rows`, by a judge that was fitted without its word."""
-    fold = np.repeat(np.arange(len(rows.count)) % _FOLDS, rows.count)
+    fold = np.repeat(np.arange(len(rows.sizes)) % _FOLDS, rows.sizes)
     designs, log_odds = [rows.terms @ prior.spread(), rows.strings()], rows.terms @ prior.network.output
     found = log_odds + _LEANING
     for out in (fold == number for number in np.unique(fold)):

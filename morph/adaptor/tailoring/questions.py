@@ -29,8 +29,8 @@ def most_telling(
     information = np.sqrt(chance * (1 - chance))
     common = np.argsort(-(strings.T @ information**2), kind="stable")[:_STRINGS]
     design = np.hstack([rows.terms @ prior.spread(), strings[:, common].toarray()]) * information[:, None]
-    word = np.repeat(np.arange(len(rows.count)), rows.count)
-    known, is_open = design[is_known[word]], ~is_known & (rows.count > 0)
+    word = np.repeat(np.arange(len(rows.sizes)), rows.sizes)
+    known, is_open = design[is_known[word]], ~is_known & (rows.sizes > 0)
     covariance = np.linalg.inv(np.eye(design.shape[1]) + known.T @ known).astype(np.float32)
     moved = design @ covariance  # how an answer at each place moves the weights
     felt = moved @ (design.T @ design)

@@ -38,7 +38,7 @@ def fitted(described: DescribedList, examples: Examples, prior: Prior, threshold
     judge = fit(prior, rows, cut)
     if not len(cut):
         return Fitted(judge)
-    sharpness = calibration.sharpness(held_out(prior, rows, cut) - logit(threshold), cut, rows.count)
+    sharpness = calibration.sharpness(held_out(prior, rows, cut) - logit(threshold), cut, rows.sizes)
     some = described.listed(described.some(_CANDIDATES))
     expected = calibration.expected_f(
         sharpness * (judge.log_odds(some) - logit(threshold)), some.places.count
@@ -63,7 +63,7 @@ def tailor(
         [*(part.places.text.length for part in parts), described.sampled.text.length[others]]
     )
     segmenter = AdaptorSegmenter(
-        words=[*known, *map(described.sampled.words.__getitem__, others)],
+        words=[*known, *(described.sampled.words[index] for index in others)],
         start=(np.cumsum(length) - length + 1).astype(np.int32),
         evidence=np.concatenate(evidence, 1, dtype=np.float16),
         threshold=threshold,
@@ -89,9 +89,9 @@ def questions(
     # The longest words would teach most, were they not so often debris.
     longest, asked = np.quantile(text.length, 0.9), set(known)
     some = [i for i in among if words[i] not in asked and text.length[i] <= longest]
-    parts = [described.listed(np.array(some, np.intp)), *described.any(known)[1]]
+    parts = [described.listed(np.array(some, np.intp)), *described.any(known[:_CANDIDATES])[1]]
     rows, log_odds = Rows.of(prior.network, parts), np.concatenate([judge.log_odds(part) for part in parts])
-    chosen = most_telling(prior, rows, log_odds, np.arange(len(rows.count)) >= len(some), QUESTIONS)
+    chosen = most_telling(prior, rows, log_odds, np.arange(len(rows.sizes)) >= len(some), QUESTIONS)
     return [words[some[index]] for index in chosen]
 
 
