@@ -66,7 +66,7 @@ def test_a_killed_induction_goes_on(old, caplog):
     assert first + 500 < second < third
     words, morphs, _ = zip(*json.loads((old / "induced.json").read_text("utf-8")), strict=True)
     found = morph.segment(morph.load(old / "killed_induced"), words)
-    assert sum(list(own.morphs) == other for own, other in zip(found, morphs, strict=True)) > 0.6 * len(words)
+    assert morph.evaluate(zip(words, morphs, strict=True), found, metrics="boundary")["boundary"]["f"] > 0.8
 
 
 def test_a_finished_run_is_repeated_and_lent_unchanged_and_can_be_extended(old, tiny):
