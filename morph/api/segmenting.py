@@ -69,7 +69,7 @@ def nbest(
             ]
         return found[form] if word == form else [model.orthography.as_typed(word, a) for a in found[form]]
 
-    lists = {word: analyses(word, form) for word, form in plain.items()}
+    lists = {word: (word == form and found.get(word)) or analyses(word, form) for word, form in plain.items()}
     return [lists[word] for word in typed]
 
 

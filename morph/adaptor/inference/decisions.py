@@ -6,7 +6,8 @@ that the likeliest analysis is the one that has the cuts above the threshold.
 
 import heapq
 import itertools
-from collections.abc import Iterator, Sequence
+import operator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
@@ -90,12 +91,13 @@ def _analyses(
     first = np.searchsorted(morph_edges, word_edges)
     roles, known = _roles(np.add.reduceat(evidence[1:], morph_edges[:-1], 1), first[:-1])
     chances = tuple(evidence[0].tolist())
-    return [
-        Analysis(word, morphs[own], sure, roles[own] * has, (), None, chances[within])
-        for word, sure, has, own, within in zip(
-            words, confidence.tolist(), known, _slices(first), _slices(word_edges, skipped=1), strict=True
-        )
-    ]
+    own, empty = list(_slices(first)), itertools.repeat(())
+    # Field by field, so that no Python runs for a word.
+    fields: list[Iterable[object]] = [words, map(morphs.__getitem__, own), confidence.tolist()]
+    fields += [map(operator.mul, map(roles.__getitem__, own), known), empty, itertools.repeat(None)]
+    fields += [map(chances.__getitem__, _slices(word_edges, skipped=1))]
+    fields += [empty] * (len(Analysis._fields) - len(fields))
+    return list(map(tuple.__new__, itertools.repeat(Analysis), zip(*fields, strict=False)))
 
 
 def _slices(edges: Int[np.ndarray, "parts+1"], skipped: int = 0) -> Iterator[slice]:
