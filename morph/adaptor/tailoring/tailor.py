@@ -63,7 +63,7 @@ def tailor(
         [*(part.places.text.length for part in parts), described.sampled.text.length[others]]
     )
     segmenter = AdaptorSegmenter(
-        words=[*known, *(described.sampled.words[index] for index in others)],
+        words=[*known, *(described.sampled.words[index] for index in others.tolist())],
         start=(np.cumsum(length) - length + 1).astype(np.int32),
         evidence=np.concatenate(evidence, 1, dtype=np.float16),
         threshold=threshold,
