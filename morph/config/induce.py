@@ -18,7 +18,7 @@ _DEFAULTS = {
     "cascade_affixes": 40,
     "classifier": "knn",
 }
-_POOLED_DEFAULTS = _DEFAULTS | {"sweeps": 50, "threshold": 0.45}  # two of the four grammars are enough
+_POOLED_DEFAULTS = _DEFAULTS | {"sweeps": 50, "threshold": 0.45}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,8 @@ that the likeliest analysis is the one that has the cuts above the threshold.
 
 import heapq
 import itertools
-from collections.abc import Iterator, Sequence
+import operator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
@@ -24,16 +25,18 @@ def decide(
     evidence: Float[np.ndarray, "evidence letters"],
     threshold: float,
     nbest: int,
+    sharpness: float = 1.0,
 ) -> list[list[Analysis]]:
     """Up to `nbest` analyses of each word, best first; the best has the cuts likelier than `threshold`.
 
     `spellings` are the words' letters. `evidence` has their posteriors, with the words end to end.
+    `sharpness` multiplies the log-odds from which confidence is computed, and moves no cut.
     """
     length = np.fromiter(map(len, spellings), np.int64, len(spellings))
     start, chance = np.cumsum(length) - length, evidence[0].astype(np.float64)
-    log_odds = _logit(chance.clip(1 - _SUREST, _SUREST)) - _logit(threshold)
+    log_odds = logit(chance.clip(1 - _SUREST, _SUREST)) - logit(threshold)
     log_odds[start] = np.inf
-    cuts, costs = log_odds > 0, np.abs(log_odds)
+    cuts, costs = log_odds > 0, sharpness * np.abs(log_odds)
     confidence = np.exp(-np.add.reduceat(np.log1p(np.exp(-costs)), start))
     confidence *= np.add.reduceat(evidence.any(axis=0), start) > 0  # a word with no tree has no morph at all
     best = _analyses(spellings, evidence, cuts, confidence)
@@ -53,7 +56,8 @@ def decide(
     return ranked
 
 
-def _logit(chance: Float[np.ndarray, "..."] | float) -> Float[np.ndarray, "..."]:
+def logit(chance: Float[np.ndarray, "..."] | float) -> Float[np.ndarray, "..."]:
+    """The log-odds of `chance`."""
     return np.log(chance) - np.log1p(-chance)
 
 
@@ -77,7 +81,8 @@ def _analyses(
     confidence: Float[np.ndarray, "words"],
 ) -> list[Analysis]:
     """`cuts` is true of each word's first letter too."""
-    words, word_edges = list(map("".join, spellings)), np.cumsum([0, *map(len, spellings)])
+    words = [each if isinstance(each, str) else "".join(each) for each in spellings]
+    word_edges = np.cumsum([0, *map(len, spellings)])
     text, morph_edges = "".join(words), np.append(np.flatnonzero(cuts), len(cuts))
     offsets = morph_edges
     if len(text) > len(cuts):  # some letters have several characters
@@ -86,12 +91,13 @@ def _analyses(
     first = np.searchsorted(morph_edges, word_edges)
     roles, known = _roles(np.add.reduceat(evidence[1:], morph_edges[:-1], 1), first[:-1])
     chances = tuple(evidence[0].tolist())
-    return [
-        Analysis(word, morphs[own], sure, roles[own] * has, (), None, chances[within])
-        for word, sure, has, own, within in zip(
-            words, confidence.tolist(), known, _slices(first), _slices(word_edges, skipped=1), strict=True
-        )
-    ]
+    own, empty = list(_slices(first)), itertools.repeat(())
+    # Field by field, so that no Python runs for a word.
+    fields: list[Iterable[object]] = [words, map(morphs.__getitem__, own), confidence.tolist()]
+    fields += [map(operator.mul, map(roles.__getitem__, own), known), empty, itertools.repeat(None)]
+    fields += [map(chances.__getitem__, _slices(word_edges, skipped=1))]
+    fields += [empty] * (len(Analysis._fields) - len(fields))
+    return list(map(tuple.__new__, itertools.repeat(Analysis), zip(*fields, strict=False)))
 
 
 def _slices(edges: Int[np.ndarray, "parts+1"], skipped: int = 0) -> Iterator[slice]:
