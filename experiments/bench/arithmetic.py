@@ -42,10 +42,15 @@ def ced_epoch(network: Any, analyses: Sequence[Analysis], batch: int) -> float:
     return _BACKWARD * (ced_search(network, analyses, beam=1) + embeddings * len(analyses) / batch)
 
 
+def tagger_search(network: Any, analyses: Sequence[Analysis], beam: int) -> float:
+    """Of one member, if the beam is full."""
+    each = network.hidden * (3 * network.embedding + 16 * network.hidden + beam * network.labels)
+    return 2 * each * sum(len(analysis.word) + 1 for analysis in analyses)
+
+
 def tagger_epoch(network: Any, analyses: Sequence[Analysis]) -> float:
-    """Of one member with a GRU."""
-    each = network.hidden * (3 * network.embedding + 16 * network.hidden + network.labels)
-    return _BACKWARD * 2 * each * sum(len(analysis.word) + 1 for analysis in analyses)
+    """Of one member."""
+    return _BACKWARD * tagger_search(network, analyses, beam=1)
 
 
 def sweep(rules: int, words: Sequence[str]) -> float:

@@ -47,9 +47,7 @@ def _other_grammars(rows: Rows) -> Figures:
 
 
 def _ready_over_tagger(rows: Rows) -> Figures:
-    ours, other = (
-        _column(rows, "per_second", f"segment {name}", WARM) for name in ("ready", "tagger, unscreened")
-    )
+    ours, other = (_column(rows, "per_second", f"segment {name}", WARM) for name in ("ready", "tagger"))
     return [(ours[-1] / other[-1], "")] if ours and other else []
 
 
@@ -83,7 +81,7 @@ _GOALS: list[tuple[str, str, float, Callable[[Rows], Figures]]] = [
         3,
         _times_peer("segment induced, less start-up", COMMAND_WARM),
     ),
-    ("A ready model: times the tagger with no screen", "at least", 5, _ready_over_tagger),
+    ("A ready model: times the tagger", "at least", 5, _ready_over_tagger),
     ("Ten times an input of over 0.1 s: times the time", "at most", 12, _tenfold("seconds", 0.1)),
     ("Ten times the input: times the memory", "at most", 10, _tenfold("peak_mib")),
 ]

@@ -1,6 +1,5 @@
 """The parts that learn from analysed words, beside yoyodyne."""
 
-import dataclasses
 import itertools
 import logging
 import statistics
@@ -37,7 +36,6 @@ def tagger(bench: Bench) -> Iterator[Timing]:
     yield command("import jax", COMMAND_WARM, 0, [sys.executable, "-c", "import jax"], repeats=3)
     yield from isolated(_train, bench, _config(bench), workdir)
     yield from _segment(bench, "tagger", workdir)
-    yield from isolated(_unscreened, workdir, enlarged(bench.analysed("test"), 11 * bench.usual(_NEW)))
     flags = [f"--workdir={workdir}", f"--gold={bench.table(test := bench.analysed('test'))}"]
     arguments = [*MORPH, "inspect", *flags, f"--html={bench.new_folder() / 'page.html'}"]
     yield command("inspect", COMMAND_COLD, len(test), arguments, cache=bench.new_folder())
@@ -140,24 +138,14 @@ def _segment(bench: Bench, name: str, workdir: Path) -> Iterator[Timing]:
     words = [a.word for a in enlarged(test, 11 * usual)]
     peer = peers.yoyodyne(bench, 1)[1] if bench.yoyodyne else None
     yield from [peer] if peer and name in ("tagger", "ced_lm") else []
-    [operations] = isolated(_search_operations, workdir, test) if name.startswith("ced") else [None]
+    [operations] = isolated(_search_operations, workdir, test) if name != "smt" else [None]
     for timing in segmenting.in_python(name, workdir, words):
         usually = timing.how == WARM and timing.size == usual
         yield timing._replace(operations=operations).beside(peer) if usually else timing
     yield from segmenting.by_command(bench, name, workdir, [analysis.word for analysis in test])
 
 
-def _unscreened(workdir: Path, gold: list[morph.Analysis]) -> Iterator[Timing]:
-    """The tagger with a search for every word, as in version 0.1.0. The score is on the real words."""
-    model, usual = morph.load(workdir), len(gold) // 11
-    model = dataclasses.replace(model, segmenter=dataclasses.replace(model.segmenter, screen=None))
-    score = peers.accuracy(gold[:usual], morph.segment(model, [a.word for a in gold[:usual]]))
-    words = [a.word for a in gold[usual:]]
-    yield timed("segment tagger, unscreened", WARM, len(words), morph.segment, model, words)._replace(
-        score=score
-    )
-
-
 def _search_operations(workdir: Path, gold: list[morph.Analysis]) -> Iterator[float]:
     model = morph.load(workdir)
-    yield model.config.ensemble * arithmetic.ced_search(_network(model), gold, model.config.beam)
+    count = arithmetic.tagger_search if model.config.model == "tagger" else arithmetic.ced_search
+    yield model.config.ensemble * count(_network(model), gold, model.config.beam)

@@ -77,8 +77,8 @@ def _agree(saved: Probe, found: Probe) -> bool:
 def _own_beam(model: Model) -> int | None:
     """Given outright, since a long n-best list would widen a narrow beam, and so need another program.
 
-    A single network that screens its words is probed by the program that makes its guesses.
+    A model that screens its words is probed by the program that makes its guesses.
     """
-    if getattr(model.segmenter, "screen", None) and getattr(model.config, "ensemble", None) == 1:
+    if getattr(model.segmenter, "screen", None):
         return 1
     return getattr(model.config, "beam", None)

@@ -123,7 +123,7 @@ class Marks(TypedDict):
 
 
 class Screen(TypedDict):
-    """Where the first network's greedy guess stands without a search."""
+    """Where a compact tagger's greedy guess stands without a search."""
 
     least: float  # the probability that it must have
     slope: float  # of the log-odds that it is right, on the network's own

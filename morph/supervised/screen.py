@@ -1,4 +1,4 @@
-"""Lets one network's greedy guess stand where it is sure, so that only doubtful words are searched."""
+"""Lets a compact tagger's greedy guess stand where it is sure, so that only doubtful words are searched."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,7 +9,6 @@ from jaxtyping import Bool, Float
 from morph.data.analysis import Analysis
 from morph.search import loglinear
 
-_PRICE = 0.0015  # the share of held-out words that may be guessed wrong though the search gets them right
 _SUREST = 1e-4  # nats; rounding decides what is closer to certainty
 
 
@@ -21,18 +20,6 @@ class Screen(NamedTuple):
     def confidences(self, log_probs: Float[np.ndarray, "guesses"]) -> Float[np.ndarray, "guesses"]:
         """The chance that guesses with these `log_probs` are right."""
         return np.exp(-np.logaddexp(0, -self.slope * _log_odds(log_probs) - self.bias))
-
-
-def least_to_stand(
-    log_probs: Float[np.ndarray, "guesses"], spoiled: Bool[np.ndarray, "guesses"], words: int
-) -> float | None:
-    """The lowest probability above which few guesses are `spoiled`: wrong, where the search is right.
-
-    The guesses have `log_probs`, and are of so many held-out `words`. None if those are too few to tell.
-    """
-    if not (allowed := int(_PRICE * words)):
-        return None
-    return float(np.sort(np.append(np.exp(log_probs[spoiled]), [0.5] * allowed))[-allowed].clip(min=0.5))
 
 
 def fit(least: float, log_probs: Float[np.ndarray, "guesses"], right: Bool[np.ndarray, "guesses"]) -> Screen:

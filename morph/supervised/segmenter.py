@@ -32,7 +32,7 @@ class SupervisedSegmenter:
     seen: SeenAnalyses
     roles: Roles
     marks: Marks
-    screen: Screen | None = None  # only a tagger has one
+    screen: Screen | None = None  # only a compact tagger has one
 
     @property
     def components(self) -> tuple[str, ...]:
@@ -66,11 +66,11 @@ class SupervisedSegmenter:
         }
 
     def _guesses(self, words: Sequence[str]) -> dict[str, list[Analysis]]:
-        """Those of the first network's greedy guesses that stand."""
+        """Those of the networks' greedy guesses that stand."""
         if not self.screen:
             return {}
         proposer: Any = self.proposer
-        found = proposer.networks.first.propose(words, 1)
+        found = proposer.networks.propose(words, 1)
         log_probs, name = found.components[:, 0], self.components[0]
         sure, stands = self.screen.confidences(log_probs).tolist(), np.exp(log_probs) >= self.screen.least
         rows = zip(found.owners.tolist(), found.morphs, sure, log_probs.tolist(), strict=True)

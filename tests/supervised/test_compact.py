@@ -7,8 +7,6 @@ import jax
 import numpy as np
 import pytest
 import safetensors.numpy
-from hypothesis import given
-from hypothesis import strategies as st
 
 import morph
 from morph.data.batches import padded
@@ -139,16 +137,6 @@ def test_an_accelerators_uniform_steps_learn_what_a_cpus_do(tiny, monkeypatch):
     assert all(
         jax.tree.leaves(jax.tree.map(functools.partial(np.allclose, atol=2e-3), one.params, other.params))
     )
-
-
-@given(st.integers(0, 1000))
-def test_the_screen_lets_few_spoiled_guesses_stand(seed):
-    rng = np.random.default_rng(seed)
-    sure = rng.beta(3, 1, 4000)
-    spoiled = rng.random(4000) > sure**0.2
-    least = screen.least_to_stand(np.log(sure), spoiled, 4000)
-    assert (spoiled & (sure >= least - 1e-12)).sum() == 6
-    assert screen.least_to_stand(np.log(sure[:500]), spoiled[:500], 500) is None
 
 
 def test_the_screens_confidence_recovers_a_known_distortion():

@@ -124,7 +124,7 @@ def _calibrated(
     if weights is None:
         weights = loglinear.fit(held_out.components, held_out.owners, held_out.right(gold), prior, _PRECISION)
     if least is not None:
-        guesses = trial.networks.first.propose(list(gold), 1)
+        guesses = trial.networks.propose(list(gold), 1)
         quick = screen.fit(least, guesses.components[:, 0], guesses.right(gold))
     tuned = tuning.Tuned(
         proposer.taught(final, training_data.commonest(data.train)), weights, held_out, gold, quick

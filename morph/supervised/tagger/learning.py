@@ -16,7 +16,7 @@ from morph.checkpointer import Checkpointer
 from morph.config.train import TrainConfig
 from morph.model import Learned
 from morph.search import loglinear
-from morph.supervised import confidence, loop, scorers, screen, training_data, tuning
+from morph.supervised import confidence, loop, scorers, training_data, tuning
 from morph.supervised.candidates import Candidates, Weights
 from morph.supervised.seen import SeenAnalyses
 from morph.supervised.segmenter import propose
@@ -56,11 +56,10 @@ def learn(data: TrainingData, config: TrainConfig, checkpointer: Checkpointer) -
     tagger = Tagger(
         networks, Lexicon(analyses, config.lm_order), word_list, reranker.Reranker(features.GROUPS, weights)
     )
-    quick = None if config.scorer else _fit_screen(parts, weights, gold)
     held_out = [scorers.added(config.scorer, part) for part in crossed]
     held_out += [propose(tagger, config, list(dev), np.zeros(0), config.beam)] if dev else []
     joined, gold = Candidates.joined(held_out), {**gold, **dev}
-    tuned = tuning.Tuned(tagger, _blend(joined, gold), joined, gold, quick)
+    tuned = tuning.Tuned(tagger, _blend(joined, gold), joined, gold)
     return tuning.finish(tuned, data, config, SeenAnalyses.of(data.train))
 
 
@@ -128,17 +127,6 @@ def _fit_reranker(
     return weights, [
         reranked(found, own.score(without[n % 3])) for n, (found, own) in enumerate(parts) if without
     ]
-
-
-def _fit_screen(
-    parts: Sequence[tuple[Candidates, features.CandidateFeatures]], weights: np.ndarray, gold: Gold
-) -> screen.Screen | None:
-    """The reranker has learned these very words, which errs on the side of searching."""
-    found = Candidates.joined([reranked(candidates, own.score(weights)) for candidates, own in parts])
-    (log_probs, scores), right = found.components.T, found.right(gold)
-    guess, searched = confidence.best(found, log_probs), confidence.best(found, scores)
-    least = screen.least_to_stand(log_probs[guess], right[searched] & ~right[guess], len(found.words))
-    return None if least is None else screen.fit(least, log_probs[guess], right[guess])
 
 
 def _blend(held_out: Candidates, gold: Gold) -> Weights:

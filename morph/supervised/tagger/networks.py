@@ -85,13 +85,6 @@ class Networks:
         return Candidates.of(list(lists), list(lists.values()), 1)
 
     @functools.cached_property
-    def first(self) -> "Networks":
-        """The first member alone."""
-        if self.config.ensemble == 1:
-            return self
-        return dataclasses.replace(self, members=jax.tree.map(lambda leaf: leaf[:1], self.members))
-
-    @functools.cached_property
     def _resident(self) -> PyTree:
         return jax.device_put(self.members)
 
