@@ -24,7 +24,7 @@ VERBS = {
     "tokenizer": "make a Hugging Face tokenizer whose pieces are morphs",
     "models": "list the ready models",
     "grid": "run a grid of experiments, locally or on Slurm",
-    "demo": "see both kinds of learning, with no data of your own",
+    "demo": "see a ready model and both kinds of learning, with no data of your own",
 }
 
 log = logging.getLogger(__name__)
