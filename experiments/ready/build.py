@@ -30,9 +30,13 @@ class Recipe(NamedTuple):
     made_up: int  # the most inflected forms that are used
 
 
-RECIPE = Recipe(
+# Sized for about ten minutes of one core. English has twice the words, and most of them are derived.
+_USUAL = Recipe(
     {"batch": 512, "hidden": 96, "ngram_rows": 500_000, "dropout": 0.02}, 1_100_000, 1, 10, 50_000
 )
+RECIPES = dict.fromkeys(corpora.LANGUAGES, _USUAL) | {
+    "en": _USUAL._replace(words_seen=2_100_000, gold_copies=2)
+}
 
 
 def mixture(
@@ -77,7 +81,7 @@ def main() -> None:
     for name in flags.names:
         workdir = Path("runs/ready", name + "-uncorrected" * flags.nocorrections)
         data = corpora.corpus(name, corrected=not flags.nocorrections)
-        model = train(data, corpora.common_words(name), RECIPE, workdir)
+        model = train(data, corpora.common_words(name), RECIPES[name], workdir)
         (path := flags.output / f"{name}.safetensors").unlink(missing_ok=True)
         morph.save(model, path)
 
