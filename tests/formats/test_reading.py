@@ -258,3 +258,8 @@ def test_a_row_of_totals_is_no_word(saved, said, separator, text, last):
     words = list(read(saved(text.replace(" ", separator))).words)
     assert words[-1] == last
     assert ("Left out rows of totals" in said.text) == (len(words) < len(text.split()) // 2)
+
+
+def test_prose_is_no_table_though_two_of_its_clauses_are_alike(saved):
+    line = "At last, what will they say, what will the title be, and what will the main theme say?"
+    assert read(saved(f"{line}\n")).format == "text"

@@ -6,6 +6,7 @@ readings of a sample. `rows` then reads the whole table in that way, and checks 
 
 import contextlib
 import dataclasses
+from collections.abc import Sequence
 
 from morph.data.spelling import PLAUSIBLE
 from morph.errors import UserError
@@ -77,6 +78,12 @@ def _sense(file: File, separator: Separator) -> float:
     )  # elsewhere the word must lead
     with contextlib.suppress(UserError):  # a flag names a column that it lacks
         guess = choose(body, header, dataclasses.replace(config, word_column=config.word_column or first), "")
-        if guess.word is not None and guess.score >= least and (usual or guess.divides):
+        # Of the many clauses of some prose, two may be alike by chance. They do not hold up as analyses.
+        is_prose = not declared and guess.fault and _are_phrases(column(body, guess.word or 0))
+        if guess.word is not None and guess.score >= least and (usual or guess.divides) and not is_prose:
             return guess.score * (0.8 if separator.mark == " " else 1)  # spaces stand beside other marks too
     return _MERELY_DIVIDED * (usual and (is_csv or config.format != "auto" or bool(config.word_column)))
+
+
+def _are_phrases(cells: Sequence[str]) -> bool:
+    return 2 * sum(len(cell.split()) > 1 for cell in cells) > sum(map(bool, cells))
