@@ -4,6 +4,7 @@ import dataclasses
 import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 
 from morph import store
@@ -72,14 +73,7 @@ def induce(
         morphemes = inventory(best for [best] in segmenter.analyse(segmenter.words, 1))
         return Model(config, data_hash, orthography, segmenter, morphemes, learned.scores, learned.selected)
 
-    model = fit(config, data_hash, workdir, learn)
-    if workdir and tailored_to and _needs_refit(model, data, tailored_to):
-        if not store.can_lend(Path(workdir)):
-            raise UserError(
-                f"{workdir} holds a model but no checkpoints to refit it from; choose another --workdir."
-            )
-        log.info("The examples or the counts have changed; refitting to them.")
-        model = fit(config, data_hash, workdir, learn, tailored_to)
+    model = fit(config, data_hash, workdir, learn, needs_refit=partial(_needs_refit, data, tailored_to))
     _report(model.scores)
     return model
 
@@ -90,11 +84,17 @@ def _is_run_on(workdir: str | Path | None, data_hash: str) -> bool:
     return store.read_run(Path(workdir))["data_hash"] == data_hash
 
 
-def _needs_refit(model: Model, data: InductionData, tailored_to: str) -> bool:
+def _needs_refit(data: InductionData, tailored_to: str, model: Model) -> bool:
     """A model of release 0.1.0 has no such hash, and stays as it is until it is given other examples."""
-    assert isinstance(model.segmenter, AdaptorSegmenter)
-    before = model.segmenter.tailored_to
-    return before != tailored_to if before else data.examples != data.annotations
+    old = model.segmenter
+    assert isinstance(old, AdaptorSegmenter)
+    is_current = old.tailored_to == tailored_to if old.tailored_to else data.examples == data.annotations
+    if is_current or not tailored_to:
+        return False
+    log.info("The examples or the counts have changed; refitting to them.")
+    if dropped := sum(word not in data.examples for word in old.words[: old.examples]):
+        log.warning("%d earlier example(s) are dropped; to keep them, give them in --annotations.", dropped)
+    return True
 
 
 def _report(scores: Mapping[str, float]) -> None:

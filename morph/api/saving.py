@@ -108,17 +108,19 @@ def fit(
     texts_hash: str = "",
     *,
     borrows: bool = False,
+    needs_refit: Callable[[Model], bool] = lambda model: False,
 ) -> Model:
     """Returns what `learn` gives, for `config` on the data with `data_hash`.
 
     Given a `workdir`, the run resumes there and its model is saved there, unless it is there already. If
     only the sentences and glosses (`texts_hash`) have changed, it goes on from its finished networks,
-    or from those that it `borrows`. A model that is there is never replaced by one trained afresh.
+    or from those that it `borrows`. It goes on from its checkpoints too if its model `needs_refit`.
+    A model that is there is never replaced by one trained afresh.
     """
     if workdir is None:
         return learn(Checkpointer())
     if model := _finished(Path(workdir), config, data_hash):
-        is_extended = _is_extended(model, config, data_hash)
+        is_extended = _is_extended(model, config, data_hash) or needs_refit(model)
         if not is_extended and (model.context.data_hash if model.context else "") == texts_hash:
             log.info("%s: this run is already finished.", workdir)
             return model

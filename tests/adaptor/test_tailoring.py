@@ -163,6 +163,7 @@ def test_ten_examples_set_the_convention_without_sampling_again(language, run, c
     assert right(coarse, language, annotations=examples.items()) > 0.9
     assert right(coarse, new, annotations=examples.items()) > 0.7
     assert right(language, language) > 0.8
+    assert "earlier example(s) are dropped" in caplog.text
     with Path(workdir(run), "metrics.jsonl").open() as records:
         assert [json.loads(line)["step"] for line in records] == list(range(1, 9))
 
