@@ -2,6 +2,7 @@
 
 import dataclasses
 import logging
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, cast
@@ -97,9 +98,7 @@ def train(
                 plain, config, _Borrowing(checkpointer, lender) if lender else checkpointer
             )
         contract.check_learned(learned, config.model)
-        context, expected = (
-            texts.learn(learned.held_out, config.seed) if texts else (start.context if start else None, {})
-        )
+        context, expected = texts.learn(learned.held_out, config.seed) if texts else (inherited, {})
         scores = {**learned.scores, **expected}
         _report(scores)
         return Model(
@@ -114,7 +113,11 @@ def train(
         )
 
     texts = Texts.of(corpus, orthography)
-    return fit(config, data_hash, workdir, learn, texts.data_hash if texts else "", borrows=bool(lender))
+    inherited = continuing.context(start, plain.train) if start else None
+    if texts and inherited:
+        texts = texts._replace(others=[*texts.others, *Counter(inherited.lexicon.analyses).elements()])
+    texts_hash = newest.data_hash if (newest := texts or inherited) else ""
+    return fit(config, data_hash, workdir, learn, texts_hash, borrows=bool(lender))
 
 
 def _derived(

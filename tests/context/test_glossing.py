@@ -203,3 +203,19 @@ def test_a_sheet_as_a_spreadsheet_leaves_it(saved):
     assert morph.read(saved(sheet, "review.csv"))[0].glosses == ("go", "PST")
     with pytest.raises(morph.UserError, match="without its column analysis"):
         morph.read(saved(sheet.replace("analysis,", "").replace("muret,mur et,", "muret,"), "review.csv"))
+
+
+@pytest.mark.parametrize(
+    "new", ["kalari\tkal ari\nzuk\tzuk\n", "\\t kalari zuk\n\\m kal-ari zuk\n\\g x-Y z\n"]
+)
+def test_a_model_that_goes_on_keeps_its_glosses_and_takes_corrections(story, saved, tmp_path, caplog, new):
+    def go_on():
+        data, config = morph.read(saved(new)), morph.TrainConfig(epochs=1)
+        return morph.train(data, config, start_from=story.model, workdir=tmp_path / "run")
+
+    [sentence] = morph.gloss(go_on(), morph.read_document(saved("Kalari tomiri.\n"), format="text")).sentences
+    corrected, old = (token.guess for token in sentence.tokens)
+    assert corrected.morphs == ("kal", "ari") and old.glosses == ("dog", "PL")
+    caplog.set_level("INFO")
+    go_on()
+    assert "already finished" in caplog.text
