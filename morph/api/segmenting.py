@@ -67,7 +67,12 @@ def nbest(
                 if form in distinct or (word.strip() and not form)
                 else _by_parts(model, word, found)
             ]
-        return found[form] if word == form else [model.orthography.as_typed(word, a) for a in found[form]]
+        if word == form:
+            return found[form]
+        unlike: dict[tuple[str, ...], Analysis] = {}  # the word's capitals may make two alike
+        for each in (model.orthography.as_typed(word, a) for a in found[form]):
+            unlike.setdefault(each.morphs, each)
+        return list(unlike.values())
 
     lists = {word: (word == form and found.get(word)) or analyses(word, form) for word, form in plain.items()}
     return [lists[word] for word in typed]
