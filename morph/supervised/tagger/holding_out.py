@@ -60,7 +60,9 @@ def go_on(
     pairs, split = _pairs(data, config)
     proposer: Any = start.proposer
     networks = _extended(dataclasses.replace(proposer.networks, config=config), pairs)
-    epochs = loop.epochs_for(config, len(pairs), round(np.clip(20 * (100 / len(pairs)) ** 0.25, 4, 30)))
+    # Fewer for a large corpus; and for a few words too, as learning those by heart spoils the others.
+    usual = 20 * min((100 / len(pairs)) ** 0.25, (len(pairs) / 100) ** 0.5)
+    epochs = loop.epochs_for(config, len(pairs), round(max(usual, 4)))
     tried, final = _train(networks, networks.examples(pairs), len(pairs) - split.held, epochs, checkpointer)
     learned = _calibrated(
         proposer, start.weights, start.screen and start.screen.least, tried, final, split, data
