@@ -31,6 +31,7 @@ from morph.supervised.training_data import Pair, TrainingData
 _SURE = 0.75  # searching for surer guesses too gains about .001 of morpheme F on dev words
 _PRECISION = 2.0  # of the prior on the weights, which trusts the network alone
 _REFIT = 0.25  # epochs on all the words, for each one without the held-out ones
+_TO_RECALIBRATE = 20  # held-out words; with fewer, a model that goes on keeps its own calibration
 
 log = logging.getLogger(__name__)
 
@@ -69,11 +70,13 @@ def go_on(
     )
     own: Any = learned.segmenter
     roles: Roles = own.roles if own.roles.spells and not start.roles.spells else start.roles
-    inherited = {
+    inherited: dict[str, Any] = {
         "seen": own.seen._replace(counts={**start.seen.counts, **own.seen.counts}),
         "roles": roles._replace(of_word={**start.roles.of_word, **own.roles.of_word}),
         "marks": own.marks if own.marks.counts else start.marks,
     }
+    if learned.scores["held_out_words"] < _TO_RECALIBRATE:
+        inherited |= {"calibration": start.calibration, "screen": start.screen}
     return learned._replace(segmenter=dataclasses.replace(own, **inherited))
 
 
