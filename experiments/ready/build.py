@@ -17,8 +17,10 @@ from typing import Any, NamedTuple
 import morph
 from experiments.ready import corpora
 from morph import Analysis
+from morph.data.words import APOSTROPHES
 from morph.supervised.seen import SeenAnalyses
 
+ELIDING = ("fr", "it")
 _REVIEWED = 500  # of the commonest words
 
 
@@ -64,9 +66,30 @@ def train(data: corpora.Data, common: Sequence[str], recipe: Recipe, workdir: Pa
     config = morph.TrainConfig(
         model="compact", regime="tokens", keep_words=False, epochs=epochs, **recipe.settings
     )
-    model = morph.train(tokens, config, dev=data.held_out, workdir=workdir)
-    corrected = SeenAnalyses.of(data.origins.get("correction", ()))  # looked up, and so certain
-    return dataclasses.replace(model, segmenter=dataclasses.replace(model.segmenter, seen=corrected))
+    return morph.train(tokens, config, dev=data.held_out, workdir=workdir)
+
+
+def for_running_text(model: morph.Model, corrections: Sequence[Analysis], *, elides: bool) -> morph.Model:
+    """`model`, looking its `corrections` up, with either apostrophe.
+
+    A dictionary has no words like `l'homme`, so in a language that `elides`, an apostrophe divides words.
+    """
+    curly = [
+        Analysis(a.word.replace("'", "’"), tuple(m.replace("'", "’") for m in a.morphs), roles=a.roles)
+        for a in corrections
+    ]
+    listed = list(dict.fromkeys([*corrections, *curly]))
+    own: Any = model.segmenter
+    roles = own.roles._replace(of_word={" ".join(a.morphs): " ".join(a.roles) for a in listed})
+    words = model.orthography.words
+    if elides:
+        inner = "".join(letter for letter in words.inner if letter not in APOSTROPHES)
+        whole = sorted({*words.exceptions, *(a.word for a in listed if not a.word.isalpha())})
+        words = dataclasses.replace(words, inner=inner, exceptions=tuple(whole))
+    segmenter = dataclasses.replace(own, seen=SeenAnalyses.of(listed), roles=roles)
+    return dataclasses.replace(
+        model, segmenter=segmenter, orthography=dataclasses.replace(model.orthography, words=words)
+    )
 
 
 def main() -> None:
@@ -82,6 +105,7 @@ def main() -> None:
         workdir = Path("runs/ready", name + "-uncorrected" * flags.nocorrections)
         data = corpora.corpus(name, corrected=not flags.nocorrections)
         model = train(data, corpora.common_words(name), RECIPES[name], workdir)
+        model = for_running_text(model, data.origins.get("correction", ()), elides=name in ELIDING)
         (path := flags.output / f"{name}.safetensors").unlink(missing_ok=True)
         morph.save(model, path)
 

@@ -5,6 +5,7 @@ python -m experiments.tagger.tables --parts=czech,curve,chipmunk,initialisation
 """
 
 import argparse
+import random
 import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -84,6 +85,17 @@ def chipmunk(flags: argparse.Namespace) -> Iterator[Row]:
     return ({"language": name, "words": flags.words or "all", **row} for name, row in rows.items())
 
 
+def few(flags: argparse.Namespace) -> Iterator[Row]:
+    """Surface segmentation from few examples and 5,000 bare words, to set beside induction."""
+    for name in ("english", "turkish", "zulu"):
+        train, gold = (morph.read(f"chipmunk:{CODES[name]}/{part}") for part in ("trn", "tst"))
+        for size in (200, 50):
+            examples = random.Random(0).sample(list(train), size)
+            model = morph.train(examples, word_list=language(name).cut_to(5000).listed)
+            scores = morph.evaluate(gold, morph.segment(model, gold.words), metrics="boundary")
+            yield {"language": name, "examples": size, "boundary_f": scores["boundary"]["f"]}
+
+
 def initialisation(flags: argparse.Namespace) -> Iterator[Row]:
     """One cED network, on the dev set of split 0."""
     train, dev = (morph.read(f"cotterell2016:{flags.language}/{part}0") for part in ("train", "dev"))
@@ -93,7 +105,7 @@ def initialisation(flags: argparse.Namespace) -> Iterator[Row]:
         yield {"language": flags.language, "init": init, "dev_error": judged(model, dev)["error"]}
 
 
-PARTS = {part.__name__: part for part in (canonical, czech, curve, chipmunk, initialisation)}
+PARTS = {part.__name__: part for part in (canonical, czech, curve, chipmunk, few, initialisation)}
 
 
 def main() -> None:

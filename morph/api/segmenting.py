@@ -50,7 +50,9 @@ def nbest(
         raise UserError("this model does no beam search, and so has no use for --beam; drop it.")
     model = with_threshold(model, threshold)
     typed = [*(a.word for a in words), *words.unanalysed] if isinstance(words, Corpus) else list(words)
-    plain = {word: model.orthography.plain(word) for word in dict.fromkeys(typed)}
+    plain = {
+        word: model.orthography.plain(model.orthography.words.divided(word)) for word in dict.fromkeys(typed)
+    }
     markers = (word for word in plain if word[-1:] in ">]" and MARKER.fullmatch(word))
     plain |= {word: "" for word in markers if not model.orthography.words.find(word)}  # they pass through
     distinct = dict.fromkeys(" ".join(plain.values()).split())
@@ -99,7 +101,7 @@ def _by_parts(model: Model, phrase: str, found: dict[str, list[Analysis]]) -> An
     morphs: list[str] = []
     roles: list[str] = []
     confidence = 1.0
-    for word in phrase.split():
+    for word in model.orthography.words.divided(phrase).split():
         plain = model.orthography.plain(word)
         best = model.orthography.as_typed(word, found[plain][0]) if plain in found else _whole(word)
         morphs += best.morphs

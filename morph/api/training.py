@@ -21,6 +21,8 @@ from morph.store import runs
 from morph.supervised import scorers, training_data
 from morph.supervised.derivations import further_analyses, with_roles
 
+_FEW = 200  # analysed words; up to here, induction with them is more accurate
+
 log = logging.getLogger(__name__)
 
 
@@ -101,6 +103,10 @@ def train(
         context, expected = texts.learn(learned.held_out, config.seed) if texts else (inherited, {})
         scores = {**learned.scores, **expected}
         _report(scores)
+        if not start and _suits_induction(plain.train):
+            log.info(
+                'With so few, "morph induce --data=WORD_LIST --annotations=FILE" is likely to do better.'
+            )
         return Model(
             config,
             data_hash,
@@ -130,6 +136,12 @@ def _derived(
     further = [*found["derived"], *found["base"]]
     log.info("%s adds %d word(s) in the conventions of the analysed ones.", source, len(further))
     return with_roles(further, plain.train, derivations) if any(a.roles for a in plain.train) else further
+
+
+def _suits_induction(analyses: Sequence[Analysis]) -> bool:
+    """Induction only cuts, so the morphs must spell their words."""
+    spelled = {each.word: "".join(each.morphs) == each.word for each in analyses}
+    return len(spelled) <= _FEW and sum(spelled.values()) >= 0.98 * len(spelled)
 
 
 def _report(scores: Mapping[str, float]) -> None:

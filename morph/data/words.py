@@ -24,6 +24,7 @@ _NO_WORD = regex.compile(f"{_ADDRESS}|{MARKER.pattern}")
 # A zero-width space is invisible too, but it is how Khmer and Thai divide their words.
 _LETTER = r"[[\p{L}\p{M}\p{Default_Ignorable_Code_Point}]--\u200b]"
 _OTHER = regex.compile(r"[^\p{L}\p{M}\u200c\u200d]")
+_ELISION = regex.compile(r"(?<=[\p{L}\p{M}])['’](?=\p{L})")
 _HAS_LETTER = regex.compile(r"\p{L}")
 _PARTS = regex.compile(r"(?s)(\P{L}*+)(.*\p{L}[\p{M}\u200c\u200d]*+)(.*)")
 # Between letters these are slips of typing, or the punctuation of a script that has no spaces.
@@ -101,6 +102,12 @@ class WordDefinition:
     def find(self, text: str) -> list[Span]:
         """The words of `text`. No word has white space in it, so a text may be cut there first."""
         return [Span(start, run) for start, run, is_word in self.runs(text) if is_word]
+
+    def divided(self, word: str) -> str:
+        """`word` with a space for each apostrophe between letters that is no letter here: `l homme`."""
+        if word.isalpha() or identity(word).lower() in self._exceptions:
+            return word
+        return _ELISION.sub(lambda found: found[0] if found[0] in self.inner else " ", word)
 
     def runs(self, text: str) -> list[tuple[int, str, bool]]:
         """Each word, number, code, address and marker, with its start and whether it is a word."""
