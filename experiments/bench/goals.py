@@ -13,7 +13,7 @@ _PAPERS_GRAMMARS = ("sweep PrStSu", "sweep Morph", "sweep Simple")
 
 def _column(rows: Rows, name: str, what: str, how: str) -> list[float]:
     """From the smallest input to the largest."""
-    return [float(row[name]) for row in rows if (row["what"], row["how"]) == (what, how) and row[name]]
+    return [float(row[name]) for row in rows if (row["what"], row["how"]) == (what, how) and row.get(name)]
 
 
 def _without_jax(rows: Rows) -> Figures:

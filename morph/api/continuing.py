@@ -49,7 +49,8 @@ def settings(start: Model, asked: TrainConfig) -> TrainConfig:
         if name not in _FREE and value != getattr(start.config, name, None):
             raise UserError(f"--start_from keeps its model's own --{name}; drop --{name}.")
     kept = {} if start.config.keep_words is None else {"keep_words": True}
-    return dataclasses.replace(start.config, **_GENTLE | {"seed": asked.seed} | kept | given)
+    changes: dict[str, Any] = _GENTLE | {"seed": asked.seed} | kept | given
+    return dataclasses.replace(start.config, **changes)
 
 
 def fingerprint(start: Model) -> str:
