@@ -1,4 +1,4 @@
-"""Glossing a document, and writing it in each format. A morph's gloss is the morph in capitals."""
+"""Glossing a document, and writing it back or in other formats. A morph's gloss is the morph in capitals."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ from experiments.bench.measuring import (
 
 _TOKENS, _TYPES = 3000, 1000  # usually
 _SENTENCE = 10  # tokens
-_ENDINGS = ("tsv", "csv", "jsonl", "xlsx", "conllu", "flextext", "eaf", "html")
+_ENDINGS = ("tsv", "csv", "jsonl", "flextext", "html", "txt")  # the last is the input's own format
 
 
 def documents(bench: Bench) -> Iterator[Timing]:

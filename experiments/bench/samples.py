@@ -107,5 +107,6 @@ WRITERS = ANALYSED | {
     "words": _lines(lambda a: f"{len(a.word)} {a.word}"),
     "text": _lines(lambda *sentence: f"{_tiers(sentence)[0]}.", words=10),
     "lift": _lines(lambda a: _ENTRY.format(escape(a.word)), "<lift>", "</lift>"),
+    "morphynet": _lines(lambda a: f"{a.word[:-1]}\t{a.word}\tN\tN\t{a.word[-1]}\tsuffix"),
     "hunspell": _lines(lambda a: f"{a.word}/AB", "1\n"),
 }
