@@ -47,6 +47,8 @@ def _other_grammars(rows: Rows) -> Figures:
 
 
 def _ready_over_tagger(rows: Rows) -> Figures:
+    if len({row["on"] for row in rows if row["part"] in ("ready", "tagger")}) > 1:  # they ran apart
+        return []
     ours, other = (_column(rows, "per_second", f"segment {name}", WARM) for name in ("ready", "tagger"))
     return [(ours[-1] / other[-1], "")] if ours and other else []
 
