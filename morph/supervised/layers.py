@@ -35,6 +35,12 @@ def bias(network: nn.Module, name: str, size: int) -> Float[Array, "size"]:
     return network.param(name, nn.initializers.zeros, (size,))
 
 
+def windows(states: Float[Array, "source units"], dilation: int) -> Float[Array, "source 3*units"]:
+    """Each of `states` between those `dilation` places before and after it, which are zero past the ends."""
+    around = jnp.pad(states, ((dilation, dilation), (0, 0)))
+    return jnp.hstack([around[: len(states)], states, around[2 * dilation :]])
+
+
 def dropout(
     key: PRNGKeyArray | None, units: Float[Array, "*places units"], rate: float
 ) -> Float[Array, "*places units"]:

@@ -22,6 +22,7 @@ from morph.supervised.examples import Examples
 Rows = Int[np.ndarray, "rows"]
 _BUCKET_PRICE = 8000  # a bucket costs seconds to compile: about what this much padding costs in a run
 _MOST_BUCKETS = 4
+_REFIT = 0.25  # epochs on all the words, for each one with some held out
 _ASSESSED_AT_ONCE = 50
 _TOLERANCE = 0.02  # of a mean log-likelihood, which another device rounds differently
 
@@ -129,6 +130,17 @@ def train(
         by_member = [jax.tree.leaves(own) for own in zip(*ensemble, strict=True)]
         checkpointer.save(stage, number, by_member, last=number == epochs)
     return ensemble
+
+
+def refit(
+    checkpointer: Checkpointer, plan: TrainingPlan, ensemble: EnsembleState, epochs: int
+) -> EnsembleState:
+    """Takes `ensemble`, which had `epochs` on some examples of `plan`, briefly through them all.
+
+    The stage's name in `checkpointer` holds the epochs, so that a run that is extended refits afresh.
+    """
+    more, everything = max(1, round(_REFIT * epochs)), [np.arange(len(plan.bucket))]
+    return train(checkpointer, f"refit_after_{epochs}", plan, from_kept(ensemble), more, everything)
 
 
 def _restored(like: EnsembleState, by_member: list[list[np.ndarray]]) -> EnsembleState:

@@ -10,6 +10,8 @@ import numpy as np
 from jax import lax
 from jaxtyping import Array, ArrayLike, Bool, Float, Int, UInt32
 
+from morph.search.murmur import mixed
+
 State = TypeVar("State")
 Seed = UInt32[Array, "..."]
 
@@ -191,10 +193,7 @@ def fold(seed: Seed, data: Any) -> Seed:
 
     It is MurmurHash3's finaliser: on a CPU, threefry compiles and runs slowly.
     """
-    bits = seed + (jnp.asarray(data).astype(jnp.uint32) + 1) * jnp.uint32(0x9E3779B9)
-    bits = (bits ^ (bits >> 16)) * jnp.uint32(0x85EBCA6B)
-    bits = (bits ^ (bits >> 13)) * jnp.uint32(0xC2B2AE35)
-    return bits ^ (bits >> 16)
+    return mixed(seed + (jnp.asarray(data).astype(jnp.uint32) + 1) * jnp.uint32(0x9E3779B9))
 
 
 def uniform(seed: Seed) -> Float[Array, "..."]:

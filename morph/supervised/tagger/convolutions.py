@@ -8,7 +8,8 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, UInt32
 
-from morph.supervised.layers import bias, dropout, initializer, matrix
+from morph.search.murmur import mixed
+from morph.supervised.layers import bias, dropout, initializer, matrix, windows
 from morph.supervised.tagger.network import EditTagger
 
 _DILATIONS = (1, 2, 4, 1)  # with the first layer, a letter sees nine on each side
@@ -49,14 +50,14 @@ class ConvolutionalTagger(EditTagger):
         mask: Bool[Array, "source"],
         keys: Any,
     ) -> Float[Array, "source 2*hidden"]:
-        states = _windows(letters, 1) @ self.convolution + self.convolution_bias
+        states = windows(letters, 1) @ self.convolution + self.convolution_bias
         if self.ngrams:
             states += self._embed_ngrams(source, mask, keys[0]) @ self.from_ngrams
         shape = len(_DILATIONS) + 1, self.hidden
         kept = dropout(keys[1], jnp.ones(np.prod(shape)), self.dropout).reshape(shape)
         for layer, offset in enumerate(self.block_bias.reshape(-1, self.hidden)):
-            windows = _windows(_normalised(states) * mask[:, None], _DILATIONS[layer])
-            states += nn.relu(windows @ self.blocks[layer] + offset) * kept[layer]
+            around = windows(_normalised(states) * mask[:, None], _DILATIONS[layer])
+            states += nn.relu(around @ self.blocks[layer] + offset) * kept[layer]
         return _normalised(states) * kept[-1] @ self.to_scorer
 
     def _embed_ngrams(
@@ -68,8 +69,8 @@ class ConvolutionalTagger(EditTagger):
         if key is not None:
             salt, chance, longest = jax.random.bits(key, (3,))
             new = (chance % 1000 < 1000 * _MADE_NEW) & (sizes > 2 + longest % 7)
-            new |= _mixed(hashes ^ ~salt) % 3000 < 1000 * _MADE_NEW
-            hashes = jnp.where(new, _mixed(hashes + salt), hashes)
+            new |= mixed(hashes ^ ~salt) % 3000 < 1000 * _MADE_NEW
+            hashes = jnp.where(new, mixed(hashes + salt), hashes)
         rows = jnp.where(mask[:, None], hashes % self.ngrams, self.ngrams).astype(jnp.int32)
         found = jnp.asarray(self.table).at[rows].get(mode="fill", fill_value=0)
         return jnp.where(new[..., None], jax.lax.stop_gradient(found), found).reshape(len(source), -1)
@@ -89,19 +90,7 @@ def ngram_hashes(
     start = np.maximum(places[:-1, None] - _REACH[:, 0], 0)
     end = np.minimum(places[:-1, None] + _REACH[:, 1] + 1, len(places))
     kinds = _BASE * np.arange(len(_REACH), dtype="u4") ** 3
-    return _mixed((sums[end] - sums[start]) * unshift[start] ^ kinds), jnp.minimum(end, length + 1) - start
-
-
-def _mixed(bits: UInt32[Array, "*shape"]) -> UInt32[Array, "*shape"]:
-    """MurmurHash3's finaliser."""
-    bits = (bits ^ (bits >> 16)) * np.uint32(0x85EBCA6B)
-    bits = (bits ^ (bits >> 13)) * np.uint32(0xC2B2AE35)
-    return bits ^ (bits >> 16)
-
-
-def _windows(states: Float[Array, "source units"], dilation: int) -> Float[Array, "source 3*units"]:
-    around = jnp.pad(states, ((dilation, dilation), (0, 0)))
-    return jnp.hstack([around[: len(states)], states, around[2 * dilation :]])
+    return mixed((sums[end] - sums[start]) * unshift[start] ^ kinds), jnp.minimum(end, length + 1) - start
 
 
 def _normalised(states: Float[Array, "source hidden"]) -> Float[Array, "source hidden"]:

@@ -1,6 +1,6 @@
 """Many strings at once, as arrays of hashes, so that no loop over letters or substrings runs in Python."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +29,11 @@ class Strings(NamedTuple):
         return cls(
             np.append(0, np.cumsum((codes + 1) * shift[:-1])), unshift, np.cumsum(lengths) - lengths, lengths
         )
+
+    @classmethod
+    def of_morphs(cls, analyses: Iterable[Sequence[str]]) -> "Strings":
+        """The morphs of all the `analyses`, with an empty string for the start and the end of each word."""
+        return cls.of(["", *(morph for morphs in analyses for morph in (*morphs, ""))])
 
     def take(self, rows: Int[np.ndarray, "*shape"]) -> "Strings":
         """The strings at `rows`."""

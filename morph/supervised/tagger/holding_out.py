@@ -4,7 +4,6 @@ They learn from all but some held-out words, which then calibrate them, and go o
 """
 
 import dataclasses
-import logging
 from collections.abc import Sequence
 from typing import Any
 
@@ -30,10 +29,7 @@ from morph.supervised.training_data import Pair, TrainingData
 
 _SURE = 0.75  # searching for surer guesses too gains about .001 of morpheme F on dev words
 _PRECISION = 2.0  # of the prior on the weights, which trusts the network alone
-_REFIT = 0.25  # epochs on all the words, for each one without the held-out ones
 _TO_RECALIBRATE = 20  # held-out words; with fewer, a model that goes on keeps its own calibration
-
-log = logging.getLogger(__name__)
 
 
 def learn_compact(data: TrainingData, config: TrainConfig, checkpointer: Checkpointer) -> Learned:
@@ -101,8 +97,7 @@ def _train(
     untrained = loop.start(plan, config.ensemble, networks.members)
     tried = final = loop.train(checkpointer, "network", plan, untrained, epochs, [rows[:taught]])
     if taught < len(rows):
-        more = max(1, round(_REFIT * epochs))
-        final = loop.train(checkpointer, f"refit_after_{epochs}", plan, loop.from_kept(tried), more, [rows])
+        final = loop.refit(checkpointer, plan, tried, epochs)
     before, after = (
         dataclasses.replace(networks, members=loop.stacked(each.kept)) for each in (tried, final)
     )

@@ -1,6 +1,5 @@
 """Which morphemes training showed, and which of them side by side, in a Bloom filter: it can list neither."""
 
-import itertools
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -30,7 +29,7 @@ class KnownMorphemes(NamedTuple):
 
     def features(self, analyses: Sequence[Morphs]) -> Float[np.ndarray, "analyses features"]:
         """The FEATURES of each of `analyses`: counts of what it has, and of what in it is not known."""
-        stream = _stream(analyses)
+        stream = Strings.of_morphs(analyses)
         hashes, letters = stream.whole(), stream.lengths[1:]
         new, new_pair = ~self._has(hashes), ~self._has(paired(hashes[:-1], hashes[1:]))
         columns = letters > 0, new[1:], new[1:] * letters, new_pair, new_pair & ~new[:-1] & ~new[1:]
@@ -50,11 +49,6 @@ class KnownMorphemes(NamedTuple):
         return (paired(entries, np.arange(_PLACES)[:, None]) >> 16) % (8 * len(self.bits))
 
 
-def _stream(analyses: Collection[Morphs]) -> Strings:
-    """An empty string stands between words, so that a morph can follow the start and precede the end."""
-    return Strings.of(["", *itertools.chain.from_iterable((*morphs, "") for morphs in analyses)])
-
-
 def _entries(analyses: Collection[Morphs]) -> Hashes:
-    hashes = _stream(analyses).whole()
+    hashes = Strings.of_morphs(analyses).whole()
     return np.union1d(hashes, paired(hashes[:-1], hashes[1:]))

@@ -29,7 +29,6 @@ from morph.supervised.training_data import Gold, Morphs, TrainingData
 _SUBFOLDS = 12  # at least. Each is scored by a lexicon of the others, and a fold is made of whole ones.
 _MOST_HELD_OUT = 24_000  # words; more would cost memory and teach the reranker little
 _WATCHED = 200  # of a fold's words, for the learning curve
-_REFIT = 0.25  # epochs on all the words, for each one without a fold
 
 log = logging.getLogger(__name__)
 
@@ -88,10 +87,7 @@ def _train_networks(
         words = [word for word in subfold_of if subfold_of[word] % config.folds == number]
         fold_network = dataclasses.replace(blank, members=loop.stacked([crossed.kept[number]]))
         proposed.update(fold_network.log_probs(words[: _MOST_HELD_OUT // config.folds], config.beam))
-    members = loop.from_kept(crossed.part(slice(config.ensemble)))
-    # The stage's name holds the epochs, so that a run that is extended refits afresh.
-    stage, everything = f"refit_after_{epochs}", [np.arange(len(pairs))]
-    refitted = loop.train(checkpointer, stage, plan, members, max(1, round(_REFIT * epochs)), everything)
+    refitted = loop.refit(checkpointer, plan, crossed.part(slice(config.ensemble)), epochs)
     return dataclasses.replace(blank, members=loop.stacked(refitted.kept)), proposed
 
 

@@ -63,8 +63,7 @@ class Lexicon:
         self.spelling = LanguageModel(list(self.counts), _SPELLING_ORDER)
         words, morphs = Strings.of(list(analyses)), Strings.of(list(self.counts))
         written = Strings.of([" ".join(morphs) for morphs in analyses.values()])
-        # An empty string stands between words, so that a morph can follow the start and precede the end.
-        stream = Strings.of(["", *(morph for morphs in analyses.values() for morph in (*morphs, ""))]).whole()
+        stream = Strings.of_morphs(analyses.values()).whole()
         self.count = Table.of(stream[stream != 0])
         self.pairs = Table.of(paired(stream[:-1], stream[1:]))
         self.morphs_in = Table.of(words.whole(), np.array([len(morphs) for morphs in analyses.values()]))

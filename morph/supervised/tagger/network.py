@@ -18,7 +18,7 @@ from morph.errors import UserError
 from morph.search.beam import END, NBest, Scorer, beam_search, greedy_search
 from morph.supervised import gru
 from morph.supervised.edits import COPY_ID
-from morph.supervised.layers import bias, dropout, initializer, matrix
+from morph.supervised.layers import bias, dropout, initializer, matrix, windows
 
 _HIDDEN_LETTERS = 0.2  # times the dropout rate; this also teaches what to do with a letter never seen
 _MARGIN = 7.0  # an analysis this far behind is all but never chosen
@@ -114,9 +114,8 @@ class EditTagger(nn.Module):
         mask: Bool[Array, "source"],
         keys: Any,
     ) -> Float[Array, "source 2*hidden"]:
-        letters = jnp.pad(letters, ((1, 1), (0, 0)))
-        windows = jnp.hstack([letters[:-2], letters[1:-1], letters[2:]])
-        local = dropout(keys[0], nn.relu(windows @ self.convolution + self.convolution_bias), self.dropout)
+        convolved = windows(letters, 1) @ self.convolution + self.convolution_bias
+        local = dropout(keys[0], nn.relu(convolved), self.dropout)
         ahead, behind = jnp.split(local @ self.to_gates + self.gate_bias, 2, axis=1)
         states = [gru.run(self.forward, ahead, mask), gru.run(self.backward, behind, mask, reverse=True)]
         return dropout(keys[1], jnp.hstack(states), self.dropout) @ self.to_scorer
