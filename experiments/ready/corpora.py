@@ -31,21 +31,20 @@ _ROLES = {"-": "suffix", "=": "enclitic"}  # by the mark before a morph
 
 class Language(NamedTuple):
     code: str  # the task's
-    inflected: int  # how many forms are made up by analogy
-    derivations: str = ""  # a named data set, or a file under MORPH_DATA
+    derivations: str = ""  # which show the roles: a named data set, or a file under MORPH_DATA
+    inflected: int = 0  # how many forms are made up by analogy; with none, only the task's words are used
     attested: int = 100_000  # how many of wordfreq's words are used
-    has_train: bool = False  # whether the task's training words are at hand
     has_sentences: bool = False
 
 
 LANGUAGES = {
-    "en": Language("eng", 100_000, "wiktionary/eng.tsv", has_sentences=True),
-    "cs": Language("ces", 60_000, "morphynet:ces.derivational.v1.tsv", has_train=True, has_sentences=True),
-    "fr": Language("fra", 450_000, "morphynet:fra.derivational.v1.tsv"),
-    "it": Language("ita", 450_000, "morphynet:ita.derivational.v1.tsv"),
-    "es": Language("spa", 450_000, "morphynet:spa.derivational.v1.tsv"),
-    "hu": Language("hun", 400_000, "morphynet:hun.derivational.v1.tsv"),
-    "la": Language("lat", 200_000, attested=0),
+    "en": Language("eng", "wiktionary/eng.tsv", has_sentences=True),
+    "cs": Language("ces", "morphynet:ces.derivational.v1.tsv", 60_000, has_sentences=True),
+    "fr": Language("fra", "morphynet:fra.derivational.v1.tsv"),
+    "it": Language("ita", "morphynet:ita.derivational.v1.tsv"),
+    "es": Language("spa", "morphynet:spa.derivational.v1.tsv"),
+    "hu": Language("hun", "morphynet:hun.derivational.v1.tsv"),
+    "la": Language("lat", attested=0),
 }
 
 
@@ -90,6 +89,8 @@ def _origins(
     gold = [each for each in gold if each.word.casefold() not in hidden]
     listed = {*hidden, *(each.word.casefold() for each in gold)}
     sentences = [each for each in _sentence_words(name) if each.word.casefold() not in listed]
+    if not language.inflected:
+        return {"gold": gold, "sentence": sentences}
     frequent = named.frequent_words(f"wordfreq:{name}:{language.attested}") if language.attested else {}
     further = further_analyses(
         [each for each in (*gold, *sentences) if " " not in each.word],
@@ -124,7 +125,7 @@ def _gold(name: str, seed: int) -> tuple[list[Analysis], list[Analysis]]:
     dev = _words(f"{language.code}.word.dev")
     random.Random(seed).shuffle(dev)
     held_out = [each for each in dev if each.word.casefold() not in common][: min(HELD_OUT, len(dev) // 4)]
-    train = _words(f"{language.code}.word.train") if language.has_train else []
+    train = _words(f"{language.code}.word.train")
     return [*train, *itertools.filterfalse(set(held_out).__contains__, dev)], held_out
 
 
