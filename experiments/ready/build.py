@@ -22,46 +22,46 @@ from morph.supervised.seen import SeenAnalyses
 
 ELIDING = ("fr", "it")
 _REVIEWED = 500  # of the commonest words
+_COPIES = 10  # of a correction, and of a reviewed word; other common words get a fifth
+_MADE_UP = 50_000  # the most inflected forms that are used
 
 
 class Recipe(NamedTuple):
     settings: Mapping[str, Any]  # of the compact tagger
     words_seen: int  # in all the epochs together
-    gold_copies: int  # of each of the task's words, for one of each that a program derived
-    common_copies: int  # of a correction, and of a reviewed word; other common words get a fifth
-    made_up: int  # the most inflected forms that are used
 
 
-# Sized for about ten minutes of one core. English has twice the words, and most of them are derived.
-_USUAL = Recipe(
-    {"batch": 512, "hidden": 96, "ngram_rows": 500_000, "dropout": 0.02}, 1_100_000, 1, 10, 50_000
-)
-RECIPES = dict.fromkeys(corpora.LANGUAGES, _USUAL) | {
-    "en": _USUAL._replace(words_seen=2_100_000, gold_copies=2)
+# Sized for 10 to 25 minutes of one core. English words are mostly derived, and so have most to remember.
+_SETTINGS = {"batch": 512, "hidden": 96, "ngram_rows": 750_000, "dropout": 0.02}
+_WORDS_SEEN = {
+    "en": 3_200_000,
+    "fr": 1_200_000,
+    "it": 1_300_000,
+    "es": 1_600_000,
+    "hu": 850_000,
+    "la": 1_600_000,
+}
+RECIPES = {name: Recipe(_SETTINGS, seen) for name, seen in _WORDS_SEEN.items()} | {
+    "cs": Recipe(_SETTINGS | {"ngram_rows": 500_000}, 1_100_000)
 }
 
 
-def mixture(
-    origins: Mapping[str, Sequence[Analysis]], common: Sequence[str], recipe: Recipe
-) -> list[Analysis]:
+def mixture(origins: Mapping[str, Sequence[Analysis]], common: Sequence[str]) -> list[Analysis]:
     """The training tokens: each analysis of `origins` as often as it deserves, given the `common` words."""
-    copies = dict.fromkeys(common, recipe.common_copies // 5) | dict.fromkeys(
-        common[:_REVIEWED], recipe.common_copies
-    )
-    least = {"correction": recipe.common_copies, "gold": recipe.gold_copies, "sentence": recipe.gold_copies}
+    copies = dict.fromkeys(common, _COPIES // 5) | dict.fromkeys(common[:_REVIEWED], _COPIES)
     made_up = sorted(origins.get("inflected", ()), key=lambda each: each.word)
-    chosen = {**origins, "inflected": random.Random(0).sample(made_up, min(len(made_up), recipe.made_up))}
+    chosen = {**origins, "inflected": random.Random(0).sample(made_up, min(len(made_up), _MADE_UP))}
     return [
         each
         for origin, analyses in chosen.items()
         for each in sorted(analyses, key=lambda each: each.word)
-        for _ in range(max(least.get(origin, 1), copies.get(each.word, 1)))
+        for _ in range(_COPIES if origin == "correction" else copies.get(each.word, 1))
     ]
 
 
 def train(data: corpora.Data, common: Sequence[str], recipe: Recipe, workdir: Path | None) -> morph.Model:
     """The held-out words of `data` only calibrate its confidence."""
-    tokens = mixture(data.origins, common, recipe)
+    tokens = mixture(data.origins, common)
     epochs = max(1, round(recipe.words_seen / len(tokens)))
     config = morph.TrainConfig(
         model="compact", regime="tokens", keep_words=False, epochs=epochs, **recipe.settings

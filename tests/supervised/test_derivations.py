@@ -110,19 +110,20 @@ def task(monkeypatch):
     """A small language in the place of French, whose test words are `remontar` and `alentaban`."""
     dev = [*conjugated(), *analysed(alentamos="a lento ar amos", comme="commer e")]
     files = {
+        "fra.word.train": [["sol", "sol"]],
         "fra.word.dev": [[each.word, " @@".join(each.morphs)] for each in dev],
         "fra.word.test.gold": [["Remontar", "unread"], ["alentaban", "unread"]],
     }
     monkeypatch.setattr(corpora, "_rows", files.__getitem__)
     monkeypatch.setattr(corpora, "_derivations", lambda _: [prefixed("re" + v, "re", v) for v in VERBS])
     monkeypatch.setattr(corpora, "HELD_OUT", 3)
-    monkeypatch.setitem(corpora.LANGUAGES, "fr", corpora.Language("fra", 500, attested=0))
+    monkeypatch.setitem(corpora.LANGUAGES, "fr", corpora.Language("fra", inflected=500, attested=0))
 
 
 def test_a_corpus_has_no_test_word_and_no_held_out_one(task):
     data = corpora.corpus("fr")
     held_out, words = {each.word for each in data.held_out}, {each.word for each in data.train}
-    assert len(held_out) == 3 and "repintamos" in words
+    assert len(held_out) == 3 and {"sol", "repintamos"} <= words
     assert not words & {*held_out, "remontar", "remontamos", "alentaban"}
     assert all(len(each.roles) == len(each.morphs) for each in data.train)
 
