@@ -86,9 +86,12 @@ def _origins(
     seed: int,
 ) -> dict[str, list[Analysis]]:
     language = LANGUAGES[name]
-    gold = [each for each in gold if each.word.casefold() not in hidden]
+    in_sentences = _sentence_words(name)
+    # A model reads no capitals, so a dictionary's `WAs` must give way to a text's `was`.
+    displaced = {each.word for each in in_sentences}.difference(each.word for each in gold).union(hidden)
+    gold = [each for each in gold if each.word.casefold() not in displaced]
     listed = {*hidden, *(each.word.casefold() for each in gold)}
-    sentences = [each for each in _sentence_words(name) if each.word.casefold() not in listed]
+    sentences = [each for each in in_sentences if each.word.casefold() not in listed]
     if not language.inflected:
         return {"gold": gold, "sentence": sentences}
     frequent = named.frequent_words(f"wordfreq:{name}:{language.attested}") if language.attested else {}
