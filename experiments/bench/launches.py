@@ -3,6 +3,7 @@
     pip install --no-deps --target=DIR jax-cuda12-plugin==V jax-cuda12-pjrt==V nvidia-cuda-nvcc-cu12
     PYTHONPATH=DIR python -m experiments.bench.launches WORDS [--grammar=consensus] [--loops]
     PYTHONPATH=DIR python -m experiments.bench.launches ANALYSED --epoch [--encoder=convolutions --batch=128]
+    PYTHONPATH=DIR python -m experiments.bench.launches WORDS --decode=CED_MODEL
 
 V is jax's version. XLA compiles the function for a described device, which gives the kernels in each loop's
 body. A run on the CPU gives the number of times that each body runs. A launch costs about 2-5 microseconds,
@@ -30,7 +31,10 @@ import morph
 from morph import adaptor, devices
 from morph.adaptor.induction import POOLED
 from morph.config.induce import CONSENSUS
+from morph.data.batches import padded
 from morph.supervised import epoch, loop
+from morph.supervised.ced import fusion
+from morph.supervised.ced.proposer import Ensemble
 from morph.supervised.tagger.networks import Networks
 from morph.supervised.training_data import Pair
 
@@ -50,6 +54,8 @@ _KERNEL = re.compile(
 _BODY_AT = {"while_loop": 1, "fori_loop": 2, "scan": 0}  # among each loop's arguments
 _SETTINGS = {"encoder": str, "optimizer": str, "batch": int}
 _SETTLING = 5  # sweeps before the one that is counted
+_ROWS = 2**15  # `devices.decoding_rows` on an H100
+_WIDTH = 16  # letters, at most, of the words that are decoded
 
 
 class Cost(NamedTuple):
@@ -177,6 +183,18 @@ def epoch_costs(pairs: list[Pair], config: morph.TrainConfig) -> list[Cost]:
     return costs(every, loop.stacked(items), schedule, examples)
 
 
+def decode_costs(model: morph.Model, words: list[str]) -> list[Cost]:
+    """The costs of one batch of the short ones among `words`, by the cED or cED+LM `model`."""
+    segmenter: Any = model.segmenter
+    ensemble: Ensemble = segmenter.proposer
+    with mock.patch.object(devices, "tile", lambda: 0):
+        search, rows = ensemble.search(ensemble.config.beam)
+    spellings = (ensemble.script.encode(model.orthography.plain(word)) for word in words)
+    batch = padded([ids for ids in spellings if len(ids) <= _WIDTH][: _ROWS // rows], (_ROWS // rows, _WIDTH))
+    weights = ensemble.feature_weights(segmenter.weights[: len(ensemble.components)])
+    return costs(fusion.decode, batch, ensemble.members, ensemble.lm, weights, search)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("words", help="a word list: a file, or a name that `morph.read` knows")
@@ -184,6 +202,7 @@ def main() -> None:
     parser.add_argument("--block", type=int, help="words resampled at once")
     parser.add_argument("--loops", action="store_true", help="also prints what each loop costs")
     parser.add_argument("--epoch", action="store_true", help="counts the tagger's epoch, not a sweep")
+    parser.add_argument("--decode", metavar="MODEL", help="counts a batch of this cED+LM model's search")
     for name, kind in _SETTINGS.items():
         parser.add_argument(f"--{name}", type=kind, help="as for train")
     flags = parser.parse_args()
@@ -193,6 +212,8 @@ def main() -> None:
     if flags.epoch:
         config = morph.TrainConfig(**{name: vars(flags)[name] for name in _SETTINGS})
         found = epoch_costs([analysis[:2] for analysis in corpus], config)
+    elif flags.decode:
+        found = decode_costs(morph.load(flags.decode), list(corpus.words))
     else:
         found = sweep_costs(list(corpus.words), flags.grammar, flags.block)
     if flags.loops:

@@ -1,8 +1,11 @@
 """Plain and synchronised beam search (Ruzsics and Samardžić, 2017, section 3.2).
 
-A search is for one word; `jax.vmap` makes it one loop over a batch of words.
+A search is for one word; `jax.vmap` makes it one loop over a batch of words. That loop scores every
+hypothesis at every step, so `packed_search` is quicker where many wait and the scorer is costly.
 """
 
+import functools
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -11,6 +14,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int, PyTree
 
 END = 0  # closes every sequence; also what a scorer is given before the first symbol
+_GROUP = 4  # hypotheses of one word that are packed together, and share one copy of what its scorer reads
 
 
 class Scorer(NamedTuple):
@@ -34,6 +38,9 @@ class NBest(NamedTuple):
     symbols: Int[Array, "beam length"]  # padded with END
     score: Float[Array, "beam"]
     components: Float[Array, "beam 1+features"]  # the scorer's total, then each feature's, unweighted
+
+
+_Scored = tuple[PyTree, Float[Array, "beam symbols"]]  # what a scorer's step gave for each hypothesis
 
 
 class _Beam(NamedTuple):
@@ -110,11 +117,88 @@ def synchronised_search(
     features = features or Features((), lambda state, _: (state, jnp.zeros(0)), jnp.zeros(0))
 
     def step(beam: _Beam) -> _Beam:
-        beam = _extend(beam, scorer, features, margin)
-        return _synchronise(beam, features, boundary)
+        scored = jax.vmap(scorer.step)(beam.scorer_state, beam.last)
+        return _synchronise(_extend(beam, scored, features, margin), features, boundary)
 
-    beam = jax.lax.while_loop(lambda b: ~b.waiting.all(), step, _start(scorer, features, width, max_length))
-    score, order = jax.lax.top_k(beam.score, width)
+    start = _start(scorer, features, width, max_length)
+    return _ranked(jax.lax.while_loop(lambda beam: ~beam.waiting.all(), step, start))
+
+
+def packed_search(
+    scorer_of: Callable[[PyTree], Scorer],
+    features_of: Callable[[PyTree], Features],
+    words: PyTree,
+    boundary: int,
+    *,
+    width: int,
+    max_length: int,
+    margin: float = jnp.inf,
+    tile: int = 0,
+) -> NBest:
+    """What `synchronised_search` finds for each of `words`, without scoring the hypotheses that wait.
+
+    Args:
+        scorer_of: Makes the scorer of one word. It is called at each step, and so should compute nothing.
+        features_of: Makes its features, likewise.
+        words: What those two take, stacked on axis 0.
+        boundary, width, max_length, margin: As in `synchronised_search`.
+        tile: The hypotheses that are scored at once. It changes only the speed. 0 is all, waiting or not:
+            a step then has no inner loop, at which an accelerator would wait for the host.
+
+    Returns:
+        An n-best list for each word, stacked on axis 0.
+    """
+
+    @jax.vmap
+    def score(word: PyTree, states: PyTree, last: Int[Array, "rows"]) -> _Scored:
+        return jax.vmap(scorer_of(word).step)(states, last)
+
+    @jax.vmap
+    def advance(word: PyTree, beam: _Beam, scored: _Scored) -> _Beam:
+        features = features_of(word)
+        return _synchronise(_extend(beam, scored, features, margin), features, boundary)
+
+    def step(beams: _Beam) -> _Beam:
+        rows = beams.scorer_state, beams.last
+        scored = _packed(score, words, rows, ~beams.waiting, tile) if tile else score(words, *rows)
+        return _unless(beams.waiting.all(axis=1), beams, advance(words, beams, scored))
+
+    start = jax.vmap(lambda word: _start(scorer_of(word), features_of(word), width, max_length))(words)
+    return jax.vmap(_ranked)(jax.lax.while_loop(lambda beams: ~beams.waiting.all(), step, start))
+
+
+def _packed(
+    function: Callable[..., PyTree], words: PyTree, rows: PyTree, live: Bool[Array, "words beam"], tile: int
+) -> PyTree:
+    """`function(words, *rows)`, computed for about `tile` of the `live` rows at a time. The rest are junk."""
+    count, width = live.shape
+    group = min(_GROUP, width)
+    at_once = math.ceil(tile / group)
+    shape = math.ceil(count * math.ceil(width / group) / at_once), at_once, group
+    groups, room = (live.sum(axis=1) + group - 1) // group, math.prod(shape)
+    place = jnp.where(live, group * (groups.cumsum() - groups)[:, None] + live.cumsum(axis=1) - 1, room)
+    order = jnp.zeros(room, jnp.int32).at[place.ravel()].set(jnp.arange(live.size), mode="drop")
+
+    def compute(number: Array) -> PyTree:
+        index = order.reshape(shape)[number]
+        return function(_take(words, index[:, 0] // width, axes=1), *_take(rows, index, axes=2))
+
+    def fill(number: Array, tiles: PyTree) -> PyTree:
+        write = functools.partial(jax.lax.dynamic_update_index_in_dim, index=number, axis=0)
+        return jax.tree.map(write, tiles, compute(number))
+
+    empty = jax.tree.map(jnp.zeros_like, jax.eval_shape(jax.vmap(compute), jnp.arange(shape[0])))
+    tiles = jax.lax.fori_loop(0, (groups.sum() + at_once - 1) // at_once, fill, empty)
+    return _take(tiles, place, axes=3)
+
+
+def _take(tree: PyTree, index: Int[Array, "..."], axes: int) -> PyTree:
+    """Each leaf at `index`, which counts through its first `axes` axes."""
+    return jax.tree.map(lambda leaf: jnp.take(jax.lax.collapse(leaf, 0, axes), index, 0, mode="clip"), tree)
+
+
+def _ranked(beam: _Beam) -> NBest:
+    score, order = jax.lax.top_k(beam.score, len(beam.score))
     return NBest(beam.symbols[order], score, jnp.column_stack([beam.proposed, beam.judged])[order])
 
 
@@ -134,10 +218,10 @@ def _start(scorer: Scorer, features: Features, width: int, max_length: int) -> _
     return beam._replace(proposed=beam.proposed.at[1:].set(-jnp.inf))
 
 
-def _extend(beam: _Beam, scorer: Scorer, features: Features, margin: float) -> _Beam:
+def _extend(beam: _Beam, scored: _Scored, features: Features, margin: float) -> _Beam:
     """The best continuations. A waiting hypothesis has just one: itself."""
     width, max_length = beam.symbols.shape
-    scorer_state, log_probs = jax.vmap(scorer.step)(beam.scorer_state, beam.last)
+    scorer_state, log_probs = scored
     must_stop = beam.waiting | (beam.length == max_length)
     log_probs = jnp.where(beam.waiting[:, None], 0, log_probs)
     log_probs = jnp.where(must_stop[:, None] & (jnp.arange(log_probs.shape[1]) != END), -jnp.inf, log_probs)

@@ -6,7 +6,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from morph.search.beam import END, Features, Scorer, synchronised_search
+from morph.search.beam import END, Features, NBest, Scorer, packed_search, synchronised_search
 
 SYMBOLS, LENGTH, BOUNDARY, WEIGHT = 4, 3, 1, 0.7
 ALL = 64  # more than there are sequences
@@ -17,15 +17,23 @@ def problem(seed):
     return np.random.default_rng(seed).normal(size=(2, SYMBOLS ** (LENGTH + 1), SYMBOLS)).astype(np.float32)
 
 
-@functools.partial(jax.jit, static_argnums=(1, 2))
-def search(tables, width, boundary):
+def scorer_of(tables):
     def propose(prefix, previous):
         return prefix * SYMBOLS + previous, tables[0, prefix * SYMBOLS + previous]
 
+    return Scorer(jnp.int32(0), propose)
+
+
+def features_of(tables):
     def judge(prefix, symbol):
         return prefix * SYMBOLS + symbol, tables[1, prefix, symbol][None]
 
-    scorer, features = Scorer(jnp.int32(0), propose), Features(jnp.int32(0), judge, jnp.array([WEIGHT]))
+    return Features(jnp.int32(0), judge, jnp.array([WEIGHT]))
+
+
+@functools.partial(jax.jit, static_argnums=(1, 2))
+def search(tables, width, boundary):
+    scorer, features = scorer_of(tables), features_of(tables)
     return synchronised_search(scorer, features, boundary, width=width, max_length=LENGTH)
 
 
@@ -77,6 +85,14 @@ def test_a_narrow_beam_prunes_as_the_paper_describes():
     found = [sequences(search(tables, 2, BOUNDARY)) for tables in problems]
     assert found == [by_the_paper(tables, 2) for tables in problems]
     assert found != [sequences(search(tables, 2, END)) for tables in problems]
+
+
+@pytest.mark.parametrize("tile", [0, 10])
+def test_a_packed_batch_prunes_as_the_paper_describes(tile):
+    problems, limits = [problem(seed) for seed in range(7)], {"width": 6, "max_length": LENGTH, "tile": tile}
+    packed = jax.jit(lambda words: packed_search(scorer_of, features_of, words, BOUNDARY, **limits))
+    lists = zip(*jax.device_get(packed(np.stack(problems))), strict=True)
+    assert [sequences(NBest(*own)) for own in lists] == [by_the_paper(tables, 6) for tables in problems]
 
 
 def test_a_word_does_not_feel_the_rest_of_its_batch():

@@ -12,8 +12,8 @@ from jaxtyping import Array, Float, Int, PyTree
 from morph.ngram import kneser_ney, lookup, trie
 from morph.ngram.kneser_ney import FIRST_TOKEN, STOP, UNSEEN, NgramModel
 from morph.ngram.trie import AnyArray
-from morph.search.beam import END, Features, NBest, Scorer, synchronised_search
-from morph.supervised.ced.network import EncoderDecoder
+from morph.search.beam import END, Features, NBest, Scorer, packed_search
+from morph.supervised.ced.network import EncodedWord, EncoderDecoder
 from morph.supervised.script import BOUNDARY_ID, Script
 
 _GROWTH = 3  # an output has at most this many symbols for each of the input's letters
@@ -39,6 +39,7 @@ class FusionSearch:
     width: int = 12
     length_term: str = "morpheme"
     synchronised: bool = True
+    tile: int = 0  # the hypotheses that are scored at once, or 0 for all; it changes only the speed
 
 
 def morpheme_lm(model: NgramModel, script: Script) -> MorphemeLM:
@@ -72,16 +73,28 @@ def decode(
         An n-best list for each word, stacked on axis 0.
     """
 
-    def one(params: PyTree, source: Int[Array, "source"], length: Int[Array, ""]) -> NBest:
-        scorer = network_scorer(search.network, params, source, length, members="members")
-        features = fused_features(lm, length, weights, search.length_term)
-        boundary = BOUNDARY_ID if search.synchronised else END
-        limits = {"width": search.width, "max_length": _GROWTH * len(source)}
-        return synchronised_search(scorer, features, boundary, **limits, margin=_MARGIN)
+    sources, lengths = words
+    # A batch is filled up with copies of its last word. Given no length, a copy ends at its first step.
+    copies = (sources == jnp.roll(sources, 1, 0)).all(axis=1) & (lengths == jnp.roll(lengths, 1))
+    original = jax.lax.cummax(jnp.where(copies, 0, jnp.arange(len(lengths))))
+    lengths = jnp.where(original == jnp.arange(len(lengths)), lengths, 0)
+
+    def batch(params: PyTree) -> NBest:
+        encode = functools.partial(search.network.apply, params, method="encode")
+        return packed_search(
+            lambda word: _scorer(search.network, params, *word, members="members"),
+            lambda word: fused_features(lm, word[1], weights, search.length_term),
+            (jax.vmap(encode)(sources, lengths), lengths),
+            BOUNDARY_ID if search.synchronised else END,
+            width=search.width,
+            max_length=_GROWTH * sources.shape[1],
+            margin=_MARGIN,
+            tile=search.tile,
+        )
 
     # With the members outermost no step transposes anything. They share one beam, as they share its scores.
-    batch = jax.vmap(one, (None, 0, 0))
-    return jax.vmap(batch, (0, None, None), out_axes=None, axis_name="members")(members, *words)
+    found = jax.vmap(batch, out_axes=None, axis_name="members")(members)
+    return jax.tree.map(lambda field: field[original], found)
 
 
 def network_scorer(
@@ -96,6 +109,16 @@ def network_scorer(
     If `members` names a mapped axis, the log-probabilities are averaged over it.
     """
     encoded: Any = network.apply(params, source, length, method="encode")
+    return _scorer(network, params, encoded, length, members)
+
+
+def _scorer(
+    network: EncoderDecoder,
+    params: PyTree,
+    encoded: EncodedWord,
+    length: Int[Array, ""],
+    members: str | tuple[()],
+) -> Scorer:
     symbols = jnp.arange(network.symbols)
 
     def step(state: tuple[Array, Array], previous: Int[Array, ""]) -> tuple[tuple[Array, Array], Array]:

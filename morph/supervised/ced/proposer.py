@@ -2,11 +2,13 @@
 
 import dataclasses
 import functools
+import math
 from collections.abc import Sequence
 
 import numpy as np
-from jaxtyping import PyTree
+from jaxtyping import Float, PyTree
 
+from morph import devices
 from morph.checkpointer import Tree
 from morph.config.train import TrainConfig
 from morph.data.alignment import BOUNDARY
@@ -23,6 +25,7 @@ from morph.supervised.segmenter import SupervisedSegmenter
 from morph.supervised.training_data import Morphs, Pair
 
 _COMPONENTS = ("network", "lm", "length")
+_TILE = 120  # hypotheses times members that a CPU scores at once, within its cache
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -60,17 +63,27 @@ class Ensemble:
     def components(self) -> tuple[str, ...]:
         return tuple(name for name, used in zip(_COMPONENTS, self.used, strict=True) if used)
 
-    def propose(self, words: Sequence[str], weights: Weights, beam: int) -> Candidates:
-        """The candidates of `words`, from a search of `beam` hypotheses under `weights`."""
+    def feature_weights(self, weights: Weights) -> Float[np.ndarray, "2"]:
+        """Of the LM and the length term, given the `weights` of the components; 0 for one not in use."""
         every = np.zeros(len(_COMPONENTS), np.float32)
         every[self.used] = weights
-        synchronised = bool(self.config.synchronise and self.used[1:].any())
-        how = fusion.FusionSearch(self.network, beam, self.config.length_term or "none", synchronised)
+        return every[1:]
+
+    def search(self, beam: int) -> tuple[fusion.FusionSearch, int]:
+        """How this device searches with `beam` hypotheses, and the rows of a batch that a word keeps busy."""
+        config = self.config
+        synchronised = bool(config.synchronise and self.used[1:].any())
+        tile = math.ceil(_TILE / config.ensemble) if devices.tile() else 0
+        how = fusion.FusionSearch(self.network, beam, config.length_term or "none", synchronised, tile)
+        return how, math.ceil(beam * config.ensemble / 2)  # the other half wait, or have ended
+
+    def propose(self, words: Sequence[str], weights: Weights, beam: int) -> Candidates:
+        """The candidates of `words`, from a search of `beam` hypotheses under `weights`."""
+        how, rows = self.search(beam)
         spellings, stand_ins = zip(*map(self._spell, words), strict=True)
         lists: list[dict] = [{}] * len(words)
-        for index, found in search(
-            fusion.decode, spellings, beam * self.config.ensemble, self.members, self.lm, every[1:], how
-        ):
+        shared = self.members, self.lm, self.feature_weights(weights), how
+        for index, found in search(fusion.decode, spellings, rows, *shared):
             word = words[index]
             written = [(self._write(symbols, word, stand_ins[index]), scores) for symbols, scores in found]
             lists[index] = best_faithful(self.script, word, written)
