@@ -32,7 +32,7 @@ PAD = 0
 _IGNORED = -100  # the label of a position that has no loss, in PyTorch and transformers
 FIRST_PIECE = 257  # after the padding and the 256 bytes
 _FORMAT = 2
-_REMEMBERED = 2**18  # pieces of text between spaces
+_REMEMBERED = 2**18  # pieces of text between spaces, and as many words
 _CHUNK = regex.compile(r"(?s) ?\S+|.")
 # What is left between words is spelled in runs of letters and single characters.
 _RUN = regex.compile(rf"(?s) ?\p{{L}}[\p{{L}}\p{{M}}'’\u200c\u200d]{{0,{MAX_LETTERS - 1}}}|.")
@@ -129,6 +129,11 @@ class Tokenizer:
             ]
         )
 
+    @functools.cached_property
+    def _cut(self) -> Any:
+        """A word recurs in many chunks: with a capital, and before each mark of punctuation."""
+        return functools.lru_cache(_REMEMBERED)(self.cutter.__call__)
+
     def runs(self, chunk: str) -> list[str]:
         """Divides a piece of text that has no space but at its start. A space goes with the word after it."""
         runs, end = [], 0
@@ -151,7 +156,7 @@ class Tokenizer:
 
     def morphs(self, run: str) -> tuple[str, ...]:
         """The surface morphs of a word. A space before it goes with the first."""
-        pieces = _spaced(run, self.cutter(self.orthography.plain(run.lstrip(" "))))
+        pieces = _spaced(run, self._cut(self.orthography.plain(run.lstrip(" "))))
         return tuple(filter(None, self.orthography.cut_like(run, pieces)))
 
 
