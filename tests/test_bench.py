@@ -41,6 +41,7 @@ def test_a_goal_is_judged_by_its_worst_figure():
     rows = [row("a", 10, 0.1), row("a", 100, 9), row("a", 1000, 99), row("b", 50, 1), row("b", 500, 13)]
     rows += [row("segment tagger", 7, 1, times_peer="301"), row("sweep PrStSu+SM", 7, 2, times_peer="39")]
     rows += [row("sweep Simple", 7, 5), row("sweep Head", 7, 50)]
+    rows += [row("a", size, seconds, how="python, cold") for size, seconds in [(100, 10), (1000, 200)]]
     table = "\n".join(goals.table(rows))
     assert "| at most 12 | 13 (b) | 1 of 2 |" in table
     assert "| at least 300 | 301 | yes |" in table and "| at least 50 | 39 | no |" in table

@@ -54,16 +54,16 @@ def _ready_over_tagger(rows: Rows) -> Figures:
 
 
 def _tenfold(name: str, least: float = 0) -> Callable[[Rows], Figures]:
-    """Compilation would hide the growth, so cold runs' times lose what it cost at the smaller size."""
+    """A job that has warm times is judged by those: compilation would hide its growth, or add to it."""
 
     def ratios(rows: Rows) -> Figures:
         figures = {(row["what"], row["how"], int(row["size"])): float(row[name]) for row in rows}
-        found = []
-        for (what, how, size), small in figures.items():
-            if size > 10 and small > least and (large := figures.get((what, how, 10 * size))):
-                warm = figures.get((what, WARM, size), small) if (how, name) == (COLD, "seconds") else small
-                found.append(((large - small + warm) / warm, what))
-        return found
+        return [
+            (large / small, what)
+            for (what, how, size), small in figures.items()
+            if size > 10 and small > least and (large := figures.get((what, how, 10 * size)))
+            if (how, name) != (COLD, "seconds") or (what, WARM, size) not in figures
+        ]
 
     return ratios
 

@@ -1,5 +1,6 @@
 """Times a saved model of any kind: on new words, on running text, and as a tokenizer."""
 
+import dataclasses
 import statistics
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -59,16 +60,19 @@ def _rewrite(workdir: Path, path: Path, size: int) -> Iterator[Timing]:
 
 def _tokenize(workdir: Path, paths: dict[int, Path], words: Sequence[str]) -> Iterator[Timing]:
     """Its score is the share of `words` that it was not shown, and yet cuts as the model does."""
+    from morph.tokenizing import Tokenizer
+
     model, made = morph.load(workdir), []
 
-    def encode(lines: Sequence[str]) -> None:
+    def encode(tokenizer: Tokenizer, lines: Sequence[str]) -> None:
         for start in range(0, len(lines), _LINES):
-            made[0].encode(lines[start : start + _LINES])
+            tokenizer.encode(lines[start : start + _LINES])
 
     making = timed("make a tokenizer", COLD, 0, lambda: made.append(morph.tokenizer(model, 16_000)))
     shown = {word for morpheme in model.morphemes for word in morpheme.examples}
     found = morph.segment(model, [word for word in words if word not in shown] or words)
     yield making._replace(score=statistics.fmean(made[0].morphs(a.word) == a.morphs for a in found))
-    ten, usual, more = paths
-    for how, size in [(COLD, ten), (WARM, ten), (COLD, usual), (WARM, usual), (COLD, more)]:
-        yield timed("tokenizer", how, size, encode, paths[size].read_text("utf-8").splitlines())
+    for size, path in paths.items():
+        fresh, lines = dataclasses.replace(made[0]), path.read_text("utf-8").splitlines()  # remembers nothing
+        yield timed("tokenizer, on new text", COLD, size, encode, fresh, lines)
+        yield timed("tokenizer", WARM, size, encode, fresh, lines)

@@ -127,7 +127,7 @@ def _network(model: morph.Model) -> Any:
 def _train_on_more(bench: Bench, config: morph.TrainConfig, usual: int) -> Iterator[Timing]:
     examples, dev = enlarged(bench.analysed("train"), 10 * usual), bench.analysed("dev")[:_DEV]
     what = f"train {config.model}, briefly"
-    for how, size in [(COLD, 10), (WARM, 10), (COLD, usual), (WARM, usual), (COLD, 10 * usual)]:
+    for size, how in itertools.product((10, usual, 10 * usual), (COLD, WARM)):
         yield timed(what, how, size, lambda some: morph.train(some, config, dev=dev), examples[:size])
 
 

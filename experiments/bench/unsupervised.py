@@ -1,5 +1,6 @@
 """The parts that learn from a bare word list, beside py-cfg and Morfessor."""
 
+import itertools
 import statistics
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -62,7 +63,7 @@ def _analyse(workdir: Path, words: Sequence[str]) -> list[morph.Analysis]:
 def _induce_from_more(words: Sequence[str]) -> Iterator[Timing]:
     config = morph.InduceConfig(grammar=GRAMMAR, sweeps=2)
     usual = len(words) // 10
-    for how, size in [(COLD, 10), (WARM, 10), (COLD, usual), (WARM, usual), (COLD, 10 * usual)]:
+    for size, how in itertools.product((10, usual, 10 * usual), (COLD, WARM)):
         yield timed(f"induce {GRAMMAR}, briefly", how, size, morph.induce, words[:size], config)
 
 
