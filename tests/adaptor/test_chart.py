@@ -12,6 +12,7 @@ from morph.adaptor.inference.learned import learn
 from morph.adaptor.sampler.chart import inside
 from morph.adaptor.sampler.problem import WordList
 from morph.adaptor.sampler.spans import Text, with_edges
+from morph.data.alphabet import Alphabet
 
 WORDS = ["a", "ab", "ba", "aab", "abb", "bab", "abab", "baab", "aabb", "bbab", "babab", "abbaa"]
 LEFT_RECURSIVE = """# readout: Stem Suffix
@@ -93,3 +94,11 @@ def test_roles_equal_enumeration_where_a_word_has_one_cut(sweep):
     assert suffix == pytest.approx(expected, abs=0.01)
     assert stem == pytest.approx(1 - suffix, abs=0.01)
     assert not prefix.any()
+
+
+def test_words_and_their_lists_of_letters_make_the_same_text():
+    alphabet, words = Alphabet(("^^^", "$$$", "a", "ç")), ["aç", "", "b𝔞a"]
+    for strings in (words, list(map(list, words))):
+        text = Text.of(strings, alphabet, edges=True)
+        assert text.letters.tolist() == [1, 3, 4, 2, 1, 2, 1, 0, 0, 3, 2]
+        assert (text.start.tolist(), text.length.tolist()) == ([0, 4, 6], [4, 2, 5])

@@ -65,7 +65,7 @@ def test_what_is_said_of_a_place_is_counted_over_the_other_words(words):
 
 def test_a_new_word_counts_every_listed_one():
     described = DescribedList(sampled(["walk", "walks", "talks", "talked"]))
-    places = Places(Text.of(with_edges(["walked"]), described.sampled.alphabet))
+    places = Places(Text.of(["walked"], described.sampled.alphabet, edges=True))
     features, _ = list_features(described.describer.statistics, places, None)
     assert np.expm1(features["beginning places"]) == pytest.approx([2, 2, 2, 1, 0], abs=1e-5)
     assert features["beginning is_word"].tolist() == [0, 0, 0, 1, 0]

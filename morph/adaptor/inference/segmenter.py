@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import itertools
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,23 +10,22 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from morph.adaptor.grammar.automaton import Automaton
-from morph.adaptor.grammar.rules import BEGIN, END
 from morph.adaptor.inference.decisions import decide
 from morph.adaptor.inference.learned import LearnedGrammar
 from morph.adaptor.inference.parsing import Parser
 from morph.adaptor.inference.short_words import discount_short_words
 from morph.adaptor.padding import ranges
 from morph.adaptor.sampler.readout import EVIDENCE
-from morph.adaptor.sampler.spans import SubstringTrie, Text, with_edges
+from morph.adaptor.sampler.spans import SubstringTrie, Text
 from morph.adaptor.tailoring.judging import Tailored
 from morph.checkpointer import Tree
 from morph.config.induce import InduceConfig
-from morph.data.alphabet import UNKNOWN, Alphabet, letters
+from morph.data.alphabet import Alphabet, letters
 from morph.data.analysis import Analysis
 from morph.store import schema
 from morph.store.validation import check
 
-_AT_ONCE = 2**12  # words; it bounds the memory that their charts or features take
+_AT_ONCE = 2**11  # words; it bounds the memory that their charts or features take
 
 
 @dataclasses.dataclass(frozen=True)
@@ -56,39 +56,33 @@ class AdaptorSegmenter:
         assert self.trie
         return Parser(self.trie, self.members)
 
-    @functools.cached_property
-    def _ids(self) -> Int[np.ndarray, "characters"]:
-        """Of each code point; the last stands for all the higher ones."""
-        known = {ord(symbol): id_ for symbol, id_ in self.alphabet.ids.items() if len(symbol) == 1}
-        ids = np.full(max(known, default=0) + 2, UNKNOWN, np.int32)
-        ids[list(known)] = list(known.values())
-        return ids
-
     def looks_up(self, word: str) -> bool:
         """Whether `word` was a training word, and so needs only to be looked up."""
         return word in self._starts
 
     def analyse(self, words: Sequence[str], nbest: int, beam: int | None = None) -> list[list[Analysis]]:
         """Up to `nbest` analyses of each of `words`. Nothing is searched for, so `beam` has no effect."""
-        found: dict[str, list[Analysis]] = {}
-        new = sorted((word for word in words if word not in self._starts), key=len)
-        seen = [word for word in words if word in self._starts]
-        chunks = [group[i : i + _AT_ONCE] for group in (seen, new) for i in range(0, len(group), _AT_ONCE)]
+        is_seen = list(map(self._starts.__contains__, words))
+        new = itertools.filterfalse(self._starts.__contains__, words)
+        groups = list(new), list(itertools.compress(words, is_seen))
+        found = [iter(self._analyse(group, nbest)) for group in groups]
+        return [next(found[seen]) for seen in is_seen]
+
+    def _analyse(self, words: list[str], nbest: int) -> list[list[Analysis]]:
+        if not self.tailored and words != (by_length := sorted(words, key=len)):  # which is faster to parse
+            found = dict(zip(by_length, self._analyse(by_length, nbest), strict=True))
+            return [found[word] for word in words]
+        chunks = [words[start : start + _AT_ONCE] for start in range(0, len(words), _AT_ONCE)]
         with ThreadPoolExecutor(1) as ahead:  # a chunk is parsed or judged while the last is decided
-            for some, (spellings, evidence) in zip(
-                chunks, ahead.map(self._with_evidence, chunks), strict=True
-            ):
-                found.update(
-                    zip(some, decide(spellings, evidence, self.threshold, nbest, self.sharpness), strict=True)
-                )
-        return [found[word] for word in words]
+            judged = ahead.map(self._with_evidence, chunks)
+            return [own for chunk in judged for own in decide(*chunk, self.threshold, nbest, self.sharpness)]
 
     def _with_evidence(
         self, words: list[str]
     ) -> tuple[Sequence[Sequence[str]], Float[np.ndarray, "evidence letters"]]:
         """The words are all new, or all seen."""
-        spellings = [word if word.isalpha() else letters(word) for word in words]
-        text = self._text(spellings, "".join(words))
+        spellings = [word if word.isalpha() else _spelling(word) for word in words]
+        text = Text.of(spellings, self.alphabet, edges=True)
         if words[0] in self._starts:
             source, start = self.evidence, np.array([self._starts[word] for word in words])
         else:
@@ -98,20 +92,6 @@ class AdaptorSegmenter:
         if self.surprisal is not None:
             evidence[0] = discount_short_words(evidence[0], text, self.surprisal)
         return spellings, evidence
-
-    def _text(self, spellings: Sequence[Sequence[str]], joined: str) -> Text:
-        """With their edges. Where each letter is one character, no Python runs for a letter."""
-        length = np.fromiter(map(len, spellings), np.int32, len(spellings))
-        if length.sum() < len(joined):
-            return Text.of(with_edges(spellings), self.alphabet)
-        start = np.cumsum(length + 2, dtype=np.int32) - length - 2
-        ids = np.full(len(joined) + 2 * len(length), self.alphabet.ids[END], np.int32)
-        codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
-        ids[start], ids[ranges(start + 1, length)] = (
-            self.alphabet.ids[BEGIN],
-            self._ids.take(codes, mode="clip"),
-        )
-        return Text(ids, start, length + 2)
 
     def state(self) -> Tree:
         return {
@@ -130,6 +110,12 @@ class AdaptorSegmenter:
             "questions": list(self.questions),
             "tailored_to": self.tailored_to,
         }
+
+
+def _spelling(word: str) -> Sequence[str]:
+    """The letters of `word`; or, if each is one character, the word itself, which is quicker to work with."""
+    own = letters(word)
+    return word if len(own) == len(word) else own
 
 
 def restore(state: Tree, config: InduceConfig) -> AdaptorSegmenter:

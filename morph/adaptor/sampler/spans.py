@@ -7,7 +7,7 @@ a yield can have a second customer.
 
 import itertools
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import ArrayLike, Int
@@ -25,11 +25,14 @@ class Text(NamedTuple):
     length: Int[np.ndarray, "strings"]
 
     @classmethod
-    def of(cls, strings: Sequence[Sequence[str]], alphabet: Alphabet) -> "Text":
-        """`strings`, by their letters' ids in `alphabet`."""
+    def of(cls, strings: Sequence[Sequence[str]], alphabet: Alphabet, *, edges: bool = False) -> "Text":
+        """`strings`, by their letters' ids in `alphabet`; with `edges`, each between BEGIN and END."""
         length = np.fromiter(map(len, strings), np.int32, len(strings))
-        ids = map(alphabet.ids.get, itertools.chain.from_iterable(strings), itertools.repeat(UNKNOWN))
-        return cls(np.fromiter(ids, np.int32), np.cumsum(length, dtype=np.int32) - length, length)
+        ids, stop = _ids(strings, alphabet), np.cumsum(length)
+        if edges:
+            around = np.tile([alphabet.ids[BEGIN], alphabet.ids[END]], len(length))
+            ids, length = np.insert(ids, np.column_stack([stop - length, stop]).ravel(), around), length + 2
+        return cls(ids, np.cumsum(length, dtype=np.int32) - length, length)
 
     @classmethod
     def joined(cls, texts: Sequence["Text"]) -> "Text":
@@ -46,6 +49,18 @@ class Text(NamedTuple):
         """The rest of its string, from each position."""
         start = np.arange(len(self.letters), dtype=np.int32)
         return Text(self.letters, start, np.repeat(self.start + self.length, self.length) - start)
+
+
+def _ids(strings: Sequence[Any], alphabet: Alphabet) -> Int[np.ndarray, "letters"]:
+    """Of all the letters of `strings`. If each is a `str`, no Python runs for a letter."""
+    if set(map(type, strings)) != {str}:
+        ids = map(alphabet.ids.get, itertools.chain.from_iterable(strings), itertools.repeat(UNKNOWN))
+        return np.fromiter(ids, np.int32)
+    known = {ord(symbol): id_ for symbol, id_ in alphabet.ids.items() if len(symbol) == 1}
+    by_code = np.full(max(known, default=0) + 2, UNKNOWN, np.int32)  # the last stands for all higher ones
+    by_code[list(known)] = list(known.values())
+    codes = np.frombuffer("".join(strings).encode("utf-32-le", "surrogatepass"), np.uint32)
+    return by_code.take(codes, mode="clip")
 
 
 class Spans(NamedTuple):

@@ -75,6 +75,10 @@ class Table:
         sizes = np.bincount(self.keys >> shift)
         return shift, (np.cumsum(sizes) - sizes).astype(np.int32)
 
+    @functools.cached_property
+    def _columns(self) -> Float[np.ndarray, "columns rows"]:
+        return np.ascontiguousarray(self.values.T)
+
     def look_up(self, keys: Int[np.ndarray, "n"]) -> Float[np.ndarray, "columns n"]:
         """The values of each of `keys`."""
         shift, first = self._buckets
@@ -83,5 +87,5 @@ class Table:
         while len(behind):
             row[behind] += 1
             behind = behind[self.keys.take(row.take(behind)) < keys.take(behind)]
-        row[self.keys.take(row) != keys] = -1
-        return self.values.take(row, 0).T.copy()
+        row += (self.keys.take(row) != keys) * len(self.keys)  # a mask would branch, on what is a toss-up
+        return self._columns.take(row, 1, mode="clip")

@@ -9,7 +9,7 @@ from jaxtyping import Float, Int
 from morph.adaptor.grammar.rules import BEGIN, END
 from morph.adaptor.padding import ranges
 from morph.adaptor.sampler.readout import EVIDENCE
-from morph.adaptor.sampler.spans import Text, with_edges
+from morph.adaptor.sampler.spans import Text
 from morph.adaptor.tailoring.contexts import Places
 from morph.adaptor.tailoring.features import Features, grammar_features, list_features, stacked
 from morph.adaptor.tailoring.regression import most_probable, sigmoid
@@ -86,7 +86,7 @@ class DescribedList:
         """The `words` with the listed ones first; and the description of those, and then of the others."""
         known = [word for word in words if word in self.index]
         new = [word for word in words if word not in self.index]
-        text = Text.of(with_edges([letters(word) for word in new]), self.sampled.alphabet)
+        text = Text.of([letters(word) for word in new], self.sampled.alphabet, edges=True)
         indices = np.array([self.index[word] for word in known], np.intp)
         return known + new, [self.listed(indices), self.describer.new(text)]
 

@@ -27,7 +27,9 @@ def list_features(
     features["commonness"] = listed.commonness[places.word] if listed else 0
     features["word nats"] = np.log(sides[0].nats + sides[1].nats + 0.1)
     for (before, after), seen in windows.items():
-        features[f"window {before} {after} places"] = np.log1p(seen.places)
+        features[f"window {before} {after} places"] = np.log(
+            1 + seen.places
+        )  # numpy does not vectorise log1p
         features[f"window {before} {after} cuts"] = _mean(seen.cuts, seen, usual)
     affixes = []
     for (name, window), side, opposite, table in zip(
@@ -52,9 +54,9 @@ def _side_features(
         "nats": np.log(side.nats + 0.1),
         "letter nats": np.log(statistics.nats + 0.1)[letter],
         "is_letter": letters == 2,
-        "places": np.log1p(seen.places),
+        "places": np.log(1 + seen.places),
         "cuts": _mean(seen.cuts, seen, statistics.profile["cuts_at_a_place"]),
-        "others": np.log1p(side.others),
+        "others": np.log(1 + side.others),
         "surplus": np.arcsinh(surplus / 2) * (seen.places > 0.5),  # over what its letters predict
         **dict(zip(stats.SIGNS, side.signs, strict=True)),
     }
