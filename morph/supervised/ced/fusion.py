@@ -82,7 +82,7 @@ def decode(
     def batch(params: PyTree) -> NBest:
         encode = functools.partial(search.network.apply, params, method="encode")
         return packed_search(
-            lambda word: _scorer(search.network, params, *word, members="members"),
+            lambda word: _scorer(search.network, params, word[0], word[1], members="members"),
             lambda word: fused_features(lm, word[1], weights, search.length_term),
             (jax.vmap(encode)(sources, lengths), lengths),
             BOUNDARY_ID if search.synchronised else END,
