@@ -82,7 +82,7 @@ def _analyses(
 ) -> list[Analysis]:
     """`cuts` is true of each word's first letter too."""
     words = [each if isinstance(each, str) else "".join(each) for each in spellings]
-    word_edges = np.cumsum([0, *map(len, spellings)])
+    word_edges = np.append(0, np.fromiter(map(len, spellings), np.int64).cumsum())
     text, morph_edges = "".join(words), np.append(np.flatnonzero(cuts), len(cuts))
     offsets = morph_edges
     if len(text) > len(cuts):  # some letters have several characters

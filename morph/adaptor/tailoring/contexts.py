@@ -38,8 +38,10 @@ class Places:
     def keys(self, window: Window) -> Int[np.ndarray, "places"]:
         """The hash of each place's context."""
         before, after = window
-        start = np.maximum(self.position - before, self.start)
-        return self.hashes(start, np.minimum(self.position + after, self.stop))
+        # A place has a letter and an edge on either side, so a narrow window cannot leave its word.
+        start = np.maximum(self.position - before, self.start) if before > 2 else self.position - before
+        stop = np.minimum(self.position + after, self.stop) if after > 2 else self.position + after
+        return self.hashes(start, stop)
 
     def hashes(self, start: Int[np.ndarray, "n"], stop: Int[np.ndarray, "n"]) -> Int[np.ndarray, "n"]:
         """The hash of the symbols from each `start` to its `stop`. None is negative."""
@@ -71,7 +73,7 @@ class Table:
     @functools.cached_property
     def _buckets(self) -> tuple[int, Int[np.ndarray, "buckets"]]:
         """Hashes are spread evenly, so their high bits lead almost straight to their rows."""
-        shift = 62 - len(self.keys).bit_length()
+        shift = 61 - len(self.keys).bit_length()
         sizes = np.bincount(self.keys >> shift)
         return shift, (np.cumsum(sizes) - sizes).astype(np.int32)
 

@@ -35,7 +35,7 @@ def list_features(
     for (name, window), side, opposite, table in zip(
         stats.SIDES.items(), sides, reversed(sides), statistics.partners, strict=True
     ):
-        partners = table.look_up(places.keys(window)) - (opposite.signs if listed else 0)
+        partners = table.look_up(side.keys) - (opposite.signs if listed else 0)
         own = _side_features(side, statistics, places, is_beginning=window[0] > 0)
         own |= zip((f"partner {sign}" for sign in stats.SIGNS), _mean(partners, side.seen, 0), strict=True)
         features |= {f"{name} {key}": value for key, value in own.items()}

@@ -3,6 +3,7 @@
 A listed word is left out of all that is said of it, so that it is judged as a new word would be.
 """
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -50,6 +51,7 @@ class Side(NamedTuple):
     nats: Float[np.ndarray, "places"]
     others: Float[np.ndarray, "places"]  # the other words that have it, and not this word's next letter
     signs: Float[np.ndarray, "signs places"]
+    keys: Int[np.ndarray, "places"]
 
 
 def commonness(counts: Float[np.ndarray, "words"]) -> Float[np.ndarray, "words"]:
@@ -73,8 +75,8 @@ def gather(places: Places, listed: Listed, nats: Float[np.ndarray, "symbols"]) -
         band = _band(side.nats)
         own[:] = [np.bincount(band, sign, _BANDS) for sign in side.signs[:2]]
         own /= np.bincount(band, minlength=_BANDS).clip(1)
-    opposite = zip(SIDES.values(), reversed(sides(statistics, places, listed)), strict=True)
-    return statistics._replace(partners=[Table.of(places.keys(w), side.signs) for w, side in opposite])
+    pairs = itertools.permutations(sides(statistics, places, listed))
+    return statistics._replace(partners=[Table.of(side.keys, opposite.signs) for side, opposite in pairs])
 
 
 def windows(statistics: Statistics, places: Places, listed: Listed | None) -> list[Seen]:
@@ -89,7 +91,8 @@ def sides(statistics: Statistics, places: Places, listed: Listed | None) -> list
     own_commonness = listed.commonness[places.word] if listed else 0
     found = []
     for window, table, chance in zip(SIDES.values(), statistics.sides, statistics.chance, strict=True):
-        inner, whole = np.split(table.look_up(_side_keys(places, window)), [len(places.word)], 1)
+        keys = _side_keys(places, window)
+        inner, whole = np.split(table.look_up(keys), [len(places.word)], 1)
         seen, (is_word, its_commonness) = _by_others(inner[:3], listed, window), inner[3:]
         sharing, step = seen.places + is_word, 1 if window[0] else -1
         others = (sharing - places.neighbours(sharing, step, whole[0])).clip(0)
@@ -98,7 +101,7 @@ def sides(statistics: Statistics, places: Places, listed: Listed | None) -> list
         plain = np.stack([is_word, np.minimum(others, 1)])
         is_commoner = is_word * np.tanh((its_commonness - own_commonness) / 2)
         signs = np.concatenate([plain, plain - chance.take(_band(nats), 1), is_commoner[None]])
-        found.append(Side(seen, nats, others, signs))
+        found.append(Side(seen, nats, others, signs, keys[: len(places.word)]))
     return found
 
 
