@@ -38,8 +38,10 @@ class Places:
     def keys(self, window: Window) -> Int[np.ndarray, "places"]:
         """The hash of each place's context."""
         before, after = window
-        start = np.maximum(self.position - before, self.start)
-        return self.hashes(start, np.minimum(self.position + after, self.stop))
+        # A place has a letter and an edge on either side, so a narrow window cannot leave its word.
+        start = np.maximum(self.position - before, self.start) if before > 2 else self.position - before
+        stop = np.minimum(self.position + after, self.stop) if after > 2 else self.position + after
+        return self.hashes(start, stop)
 
     def hashes(self, start: Int[np.ndarray, "n"], stop: Int[np.ndarray, "n"]) -> Int[np.ndarray, "n"]:
         """The hash of the symbols from each `start` to its `stop`. None is negative."""
@@ -71,9 +73,13 @@ class Table:
     @functools.cached_property
     def _buckets(self) -> tuple[int, Int[np.ndarray, "buckets"]]:
         """Hashes are spread evenly, so their high bits lead almost straight to their rows."""
-        shift = 62 - len(self.keys).bit_length()
+        shift = 61 - len(self.keys).bit_length()
         sizes = np.bincount(self.keys >> shift)
         return shift, (np.cumsum(sizes) - sizes).astype(np.int32)
+
+    @functools.cached_property
+    def _columns(self) -> Float[np.ndarray, "columns rows"]:
+        return np.ascontiguousarray(self.values.T)
 
     def look_up(self, keys: Int[np.ndarray, "n"]) -> Float[np.ndarray, "columns n"]:
         """The values of each of `keys`."""
@@ -83,5 +89,5 @@ class Table:
         while len(behind):
             row[behind] += 1
             behind = behind[self.keys.take(row.take(behind)) < keys.take(behind)]
-        row[self.keys.take(row) != keys] = -1
-        return self.values.take(row, 0).T.copy()
+        row += (self.keys.take(row) != keys) * len(self.keys)  # a mask would branch, on what is a toss-up
+        return self._columns.take(row, 1, mode="clip")
