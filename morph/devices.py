@@ -12,6 +12,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
+from morph import programs
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -91,7 +93,7 @@ def resident(tree: Item) -> Item:
 def stream(function: Callable[..., Result], items: Sequence[Item], *shared: Any) -> Iterator[Result]:
     """Like `spread`, for more items than the devices can hold at once. The caller works meanwhile."""
     if _is_one_cpu():
-        return _on_threads(function, items, shared, cores(), jax.device_get)
+        return _on_threads(_kept(function), items, shared, cores(), jax.device_get)
     size = jax.device_count()
     rounds = (items[start : start + size] for start in range(0, len(items), size))
     return (result for some in rounds for result in spread(function, some, *shared))
@@ -156,7 +158,7 @@ def _unstacked(stacked: Result, count: int) -> list[Result]:
     return [jax.tree.map(lambda leaf, i=index: leaf[i], stacked) for index in range(count)]
 
 
-_jit = functools.cache(jax.jit)
+_jit, _kept = functools.cache(jax.jit), functools.cache(programs.kept)
 
 
 @functools.cache

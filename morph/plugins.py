@@ -7,6 +7,8 @@ from typing import Any
 
 from morph.errors import UserError
 
+imported: set[str] = set()  # the modules that `find` has been asked for
+
 
 def module_of(name: str) -> str:
     """The module of "module:name"; empty for a name that is morph's own, and so has no colon."""
@@ -48,6 +50,7 @@ def find(name: str, flag: str) -> Any:
     module, _, attribute = name.partition(":")
     if not all(part.isidentifier() and not part.startswith("__") for part in (*module.split("."), attribute)):
         raise UserError(f"--{flag}={name} is not of the form module:name.")
+    imported.add(module)
     searched = sys.path
     try:
         sys.path = folders()

@@ -15,7 +15,7 @@ LAYERS = [
     "tokenizing output",
     "api",
     "supervised adaptor store",
-    "model context search ngram metrics devices",
+    "model context search ngram metrics devices programs",
     "formats ready",
     "data",
     "config methods plugins checkpointer atomic locks extras errors",

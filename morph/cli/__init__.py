@@ -10,6 +10,7 @@ import sys
 from collections.abc import Sequence
 
 import morph
+from morph import programs
 from morph.cli import console, flags
 from morph.cli.streams import standard_streams
 from morph.errors import UserError
@@ -33,6 +34,8 @@ log = logging.getLogger(__name__)
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs the command with the arguments `argv`, by default the process's, and returns its exit status."""
     status = 0
+    if argv is None:  # the process is the command's own
+        programs.enable()
     with standard_streams(), console.logging_to_stderr():
         try:
             status = _dispatch(sys.argv[1:] if argv is None else argv)
