@@ -9,6 +9,7 @@ from jaxtyping import Int
 # The last two hold a word within the limit and a start symbol: as letters, and with its marks set free.
 _WIDTHS = np.array([12, 16, 24, 48, 144, 1040])
 _SHORT = 16  # a batch of wider words has fewer
+_PACKED = 144  # the width of a row of many words
 
 
 def length_buckets(lengths: Int[np.ndarray, "words"], most: int, price: int) -> Int[np.ndarray, "words"]:
@@ -41,11 +42,31 @@ def decoding_batches(lengths: Sequence[int], size: int) -> Iterator[tuple[list[i
             yield indices[start : start + rows], (rows, width)
 
 
+def packed_batches(
+    lengths: Int[np.ndarray, "words"], places: int
+) -> Iterator[tuple[list[int], Int[np.ndarray, "some"], tuple[int, int]]]:
+    """Lays words end to end in rows, in batches of about so many `places`. No word straddles two rows.
+
+    Yields the indices of a batch's words, where each starts in the flattened batch, and the batch's shape.
+    """
+    widths = _WIDTHS[np.searchsorted(_WIDTHS, np.maximum(lengths, _PACKED))]
+    for width in sorted(set(widths.tolist())):
+        indices, starts, end = np.flatnonzero(widths == width), [], 0
+        for length in lengths[indices].tolist():
+            starts.append(end if end % width + length <= width else end + -end % width)
+            end = starts[-1] + length
+        rows = max(1, places // width)
+        batch, within = np.divmod(starts, rows * width)
+        cuts = np.flatnonzero(np.diff(batch)) + 1
+        for some, own in zip(np.split(indices, cuts), np.split(within, cuts), strict=True):
+            yield some.tolist(), own, (rows, width)
+
+
 def padded(
     rows: Sequence[Sequence[int]], shape: tuple[int, int]
 ) -> tuple[Int[np.ndarray, "rows width"], Int[np.ndarray, "rows"]]:
     """With the length of each. The last row is repeated to fill the shape."""
     rows = [*rows, *[rows[-1]] * (shape[0] - len(rows))]
     lengths, array = np.array([len(row) for row in rows], np.int32), np.zeros(shape, np.int32)
-    array[np.arange(shape[1]) < lengths[:, None]] = [symbol for row in rows for symbol in row]
+    array[np.arange(shape[1]) < lengths[:, None]] = np.fromiter(itertools.chain(*rows), np.int32)
     return array, lengths

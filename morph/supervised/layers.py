@@ -1,12 +1,12 @@
 """What the networks share besides the GRU."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Float, PRNGKeyArray
+from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
 
 
 def initializer(name: str, blocks: int = 1) -> Callable[[PRNGKeyArray, tuple[int, ...]], Array]:
@@ -35,10 +35,31 @@ def bias(network: nn.Module, name: str, size: int) -> Float[Array, "size"]:
     return network.param(name, nn.initializers.zeros, (size,))
 
 
-def windows(states: Float[Array, "source units"], dilation: int) -> Float[Array, "source 3*units"]:
-    """Each of `states` between those `dilation` places before and after it, which are zero past the ends."""
+class Extent(NamedTuple):
+    """How many places of its own word lie on each side of a place, where words are laid end to end."""
+
+    before: Int[Array, "source"]
+    after: Int[Array, "source"]  # -1 in padding
+
+    @classmethod
+    def of_one(cls, mask: Bool[Array, "source"]) -> "Extent":
+        """Of a single word, which fills the places of `mask`."""
+        places = jnp.arange(len(mask))
+        return cls(places, jnp.maximum(mask.sum() - 1 - places, -1))
+
+
+def windows(
+    states: Float[Array, "source units"], dilation: int, extent: Extent | None = None
+) -> Float[Array, "source 3*units"]:
+    """Each of `states` between those `dilation` places before and after it, which are zero past the ends.
+
+    The ends are those of its word's `extent`, if that is given.
+    """
     around = jnp.pad(states, ((dilation, dilation), (0, 0)))
-    return jnp.hstack([around[: len(states)], states, around[2 * dilation :]])
+    sides = [around[: len(states)], around[2 * dilation :]]
+    if extent is not None:
+        sides = [side * (room >= dilation)[:, None] for side, room in zip(sides, extent, strict=True)]
+    return jnp.hstack([sides[0], states, sides[1]])
 
 
 def dropout(

@@ -1,6 +1,7 @@
 """The letters that a supervised model reads and writes."""
 
 import functools
+import itertools
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -49,8 +50,7 @@ class Script:
 
     def encode(self, text: str) -> list[int]:
         """The id of each letter of `text`, or UNKNOWN for one that training never saw."""
-        ids = self.alphabet.ids
-        return [ids.get(letter, UNKNOWN) for letter in self.letters(text)]
+        return list(map(self.alphabet.ids.get, letters(text, self.free_marks), itertools.repeat(UNKNOWN)))
 
     def unseen(self, text: str) -> list[str]:
         """The letters of `text` that training never saw, in order."""

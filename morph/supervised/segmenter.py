@@ -41,18 +41,23 @@ class SupervisedSegmenter:
     def analyse(self, words: Sequence[str], nbest: int, beam: int | None = None) -> list[list[Analysis]]:
         """Up to `nbest` analyses of each of `words`, best first. `beam` is None for the model's own."""
         found: dict[str, list[Analysis]] = {}
-        by_length = sorted(words, key=len)
-        for start in range(0, len(words), _AT_ONCE):
-            found |= self._analyse(by_length[start : start + _AT_ONCE], nbest, beam)
+        guessed: dict[str, list[Analysis]] = {}
+        for lists in self._guesses(words) if beam in (None, self.config.beam) else ():
+            if nbest == 1:
+                found |= self._finished(lists, nbest)
+            else:
+                guessed |= lists
+        searched = sorted((word for word in words if word not in found), key=len)
+        width = beam or max(self.config.beam, min(nbest, 256))
+        for start in range(0, len(searched), _AT_ONCE):
+            candidates = propose(self.proposer, self.config, searched[start : start + _AT_ONCE], self.weights, width)
+            ranked = zip(candidates.words, self._ranked(candidates, nbest), strict=True)
+            lists = {word: after(guessed[word][0], own) if word in guessed else own for word, own in ranked}
+            found |= self._finished(lists, nbest)
         return [found[word] for word in words]
 
-    def _analyse(self, words: Sequence[str], nbest: int, beam: int | None) -> dict[str, list[Analysis]]:
-        lists = self._guesses(words) if beam in (None, self.config.beam) else {}
-        if searched := [word for word in words if nbest > 1 or word not in lists]:
-            width = beam or max(self.config.beam, min(nbest, 256))
-            candidates = propose(self.proposer, self.config, searched, self.weights, width)
-            for word, ranked in zip(candidates.words, self._ranked(candidates, nbest), strict=True):
-                lists[word] = after(lists[word][0], ranked) if word in lists else ranked
+    def _finished(self, lists: dict[str, list[Analysis]], nbest: int) -> dict[str, list[Analysis]]:
+        """The `nbest` of each word's analyses and those that training showed, with their roles and marks."""
         lists = {w: self.seen.recall(w, own)[:nbest] or [Analysis(w, (w,), 0.0)] for w, own in lists.items()}
         roles = iter(self.roles.tag([a.morphs for own in lists.values() for a in own]))
         return {
@@ -65,19 +70,19 @@ class SupervisedSegmenter:
             for word, own in lists.items()
         }
 
-    def _guesses(self, words: Sequence[str]) -> dict[str, list[Analysis]]:
-        """Those of the networks' greedy guesses that stand."""
+    def _guesses(self, words: Sequence[str]) -> Iterator[dict[str, list[Analysis]]]:
+        """Those of the networks' greedy guesses that stand, for some of `words` at a time."""
         if not self.screen:
-            return {}
+            return
         proposer: Any = self.proposer
-        found = proposer.networks.propose(words, 1)
-        log_probs, name = found.components[:, 0], self.components[0]
-        sure, stands = self.screen.confidences(log_probs).tolist(), np.exp(log_probs) >= self.screen.least
-        rows = zip(found.owners.tolist(), found.morphs, sure, log_probs.tolist(), strict=True)
-        return {
-            (word := found.words[owner]): [Analysis(word, morphs, confidence, scores={name: log_prob})]
-            for owner, morphs, confidence, log_prob in itertools.compress(rows, stands.tolist())
-        }
+        for found in proposer.networks.guesses(words):
+            log_probs, name = found.components[:, 0], self.components[0]
+            sure, stands = self.screen.confidences(log_probs).tolist(), np.exp(log_probs) >= self.screen.least
+            rows = zip(found.owners.tolist(), found.morphs, sure, log_probs.tolist(), strict=True)
+            yield {
+                (word := found.words[owner]): [Analysis(word, morphs, confidence, scores={name: log_prob})]
+                for owner, morphs, confidence, log_prob in itertools.compress(rows, stands.tolist())
+            }
 
     def _ranked(self, candidates: Candidates, nbest: int) -> Iterator[list[Analysis]]:
         scores = (candidates.components * self.weights).sum(axis=1)

@@ -9,8 +9,8 @@ import numpy as np
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, UInt32
 
 from morph.search.murmur import mixed
-from morph.supervised.layers import bias, dropout, initializer, matrix, windows
-from morph.supervised.tagger.network import EditTagger
+from morph.supervised.layers import Extent, bias, dropout, initializer, matrix, windows
+from morph.supervised.tagger.network import EditTagger, Encoded
 
 _DILATIONS = (1, 2, 4, 1)  # with the first layer, a letter sees nine on each side
 _ALL = 2**15
@@ -50,47 +50,61 @@ class ConvolutionalTagger(EditTagger):
         mask: Bool[Array, "source"],
         keys: Any,
     ) -> Float[Array, "source 2*hidden"]:
-        states = windows(letters, 1) @ self.convolution + self.convolution_bias
+        return self._convolved(source, letters, Extent.of_one(mask), keys)
+
+    def encode_packed(self, source: Int[Array, "source"], extent: Extent) -> Encoded:
+        """Like `encode`, for a `source` of many words, each place of which has its word's `extent`."""
+        states = self._convolved(source, jnp.asarray(self.letters)[source], extent, (None, None))
+        return Encoded(*jnp.split(states, 2, axis=1))
+
+    def _convolved(
+        self, source: Int[Array, "source"], letters: Float[Array, "source embedding"], extent: Extent, keys: Any
+    ) -> Float[Array, "source 2*hidden"]:
+        states = windows(letters, 1, extent) @ self.convolution + self.convolution_bias
         if self.ngrams:
-            states += self._embed_ngrams(source, mask, keys[0]) @ self.from_ngrams
+            states += self._embed_ngrams(source, extent, keys[0]) @ self.from_ngrams
         shape = len(_DILATIONS) + 1, self.hidden
         kept = dropout(keys[1], jnp.ones(np.prod(shape)), self.dropout).reshape(shape)
         for layer, offset in enumerate(self.block_bias.reshape(-1, self.hidden)):
-            around = windows(_normalised(states) * mask[:, None], _DILATIONS[layer])
+            around = windows(_normalised(states), _DILATIONS[layer], extent)
             states += nn.relu(around @ self.blocks[layer] + offset) * kept[layer]
         return _normalised(states) * kept[-1] @ self.to_scorer
 
     def _embed_ngrams(
-        self, source: Int[Array, "source"], mask: Bool[Array, "source"], key: PRNGKeyArray | None
+        self, source: Int[Array, "source"], extent: Extent, key: PRNGKeyArray | None
     ) -> Float[Array, "source features"]:
         """An n-gram that training never saw gets another's embedding. With a `key`, some others do too."""
-        hashes, sizes = ngram_hashes(source, mask.sum())
+        hashes, sizes = ngram_hashes(source, extent)
         new = jnp.zeros(hashes.shape, bool)
         if key is not None:
             salt, chance, longest = jax.random.bits(key, (3,))
             new = (chance % 1000 < 1000 * _MADE_NEW) & (sizes > 2 + longest % 7)
             new |= mixed(hashes ^ ~salt) % 3000 < 1000 * _MADE_NEW
             hashes = jnp.where(new, mixed(hashes + salt), hashes)
-        rows = jnp.where(mask[:, None], hashes % self.ngrams, self.ngrams).astype(jnp.int32)
+        rows = jnp.where(extent.after[:, None] >= 0, hashes % self.ngrams, self.ngrams).astype(jnp.int32)
         found = jnp.asarray(self.table).at[rows].get(mode="fill", fill_value=0)
         return jnp.where(new[..., None], jax.lax.stop_gradient(found), found).reshape(len(source), -1)
 
 
 def ngram_hashes(
-    source: Int[Array, "source"], length: Int[Array, ""]
+    source: Int[Array, "source"], extent: Extent
 ) -> tuple[UInt32[Array, "source ngrams"], Int[Array, "source ngrams"]]:
-    """A hash of each n-gram around each place of `source`, which has `length` ids, and its size.
+    """A hash of each n-gram around each place of `source`, within its word's `extent`, and its size.
 
     The end of the word counts as a letter. The hash is a polynomial, so an n-gram's takes one subtraction.
     """
-    places = np.arange(len(source) + 1)
-    shift, unshift = (np.array([pow(_BASE, sign * int(n), 2**32) for n in places], "u4") for sign in (1, -1))
-    codes = jnp.where(places < length, jnp.append(source, 0) + 2, places == length).astype(jnp.uint32)
-    sums = jnp.pad(jnp.cumsum(codes * shift), (1, 0))
-    start = np.maximum(places[:-1, None] - _REACH[:, 0], 0)
-    end = np.minimum(places[:-1, None] + _REACH[:, 1] + 1, len(places))
+    shift, unshift = (jnp.asarray(_powers(base, len(source) + 1)) for base in (_BASE, pow(_BASE, -1, 2**32)))
+    sums = jnp.pad(jnp.cumsum((source + 2).astype(jnp.uint32) * shift[:-1]), (1, 0))
+    places, before, after = np.arange(len(source))[:, None], extent.before[:, None], extent.after[:, None]
+    start, end = places - jnp.minimum(_REACH[:, 0], before), places + jnp.minimum(_REACH[:, 1], after) + 1
+    has_end = _REACH[:, 1] > after
     kinds = _BASE * np.arange(len(_REACH), dtype="u4") ** 3
-    return mixed((sums[end] - sums[start]) * unshift[start] ^ kinds), jnp.minimum(end, length + 1) - start
+    hashes = (sums[end] - sums[start] + has_end * shift[end]) * unshift[start]
+    return mixed(hashes ^ kinds), end - start + has_end
+
+
+def _powers(base: int, count: int) -> UInt32[np.ndarray, "count"]:
+    return np.cumprod(np.array([1] + [base] * (count - 1), "u4"), dtype="u4")
 
 
 def _normalised(states: Float[Array, "source hidden"]) -> Float[Array, "source hidden"]:

@@ -6,6 +6,7 @@ A source is a start symbol and a word's letters. Every function but `decode` is 
 import dataclasses
 import functools
 import inspect
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import flax.linen as nn
@@ -202,15 +203,8 @@ def ensemble_scorer(
 
     `members` are parameters of `network`, stacked. A letter never seen takes only a label that `keeps` it.
     """
-    # Side by side, the members' hidden layers are one wide layer, and a step is one matrix product.
-    encode: Any = functools.partial(network.apply, source=source, length=length, method="encode")
-    if len(jax.tree.leaves(members)[0]) == 1:  # a loop would take long to trace, and copy the parameters
-        encoded = encode(jax.tree.map(lambda leaf: leaf[0], members))
-    else:
-        encoded = jax.tree.map(jnp.hstack, jax.lax.map(encode, members))
-    each: Any = jax.vmap(lambda params: network.apply(params, method="scorer"))(members)
-    last_edit, output, biases = each
-    scorer = LabelScorer(jnp.hstack(last_edit), jnp.vstack(output) / len(biases), biases.mean(axis=0))
+    encode = functools.partial(network.apply, source=source, length=length, method="encode")
+    encoded, scorer = side_by_side(network, members, encode)
     ends = jnp.arange(network.labels) == END
 
     def step(state: tuple[Array, Array, Array], previous: Int[Array, ""]) -> tuple[tuple[Array, ...], Array]:
@@ -218,9 +212,30 @@ def ensemble_scorer(
         edited = previous > COPY_ID
         after_edit, edit = jnp.where(edited, place, after_edit), jnp.where(edited, previous, edit)
         logits = scorer.logits(encoded, place, after_edit, edit)
-        log_probs = nn.log_softmax(logits, where=~ends & (keeps | (source[place] != UNKNOWN)))
+        log_probs = nn.log_softmax(logits, where=allowed_labels(keeps, source[place]))
         return (place + 1, after_edit, edit), jnp.where(
             place < length, log_probs, jnp.where(ends, 0, -jnp.inf)
         )
 
     return Scorer((jnp.int32(0), jnp.int32(0), jnp.int32(COPY_ID)), step)
+
+
+def allowed_labels(keeps: Bool[Array, "labels"], letter: Int[Array, ""]) -> Bool[Array, "labels"]:
+    """The labels that `letter` may take. One that was never seen takes only a label that `keeps` it."""
+    return (jnp.arange(len(keeps)) != END) & (keeps | (letter != UNKNOWN))
+
+
+def side_by_side(
+    network: EditTagger, members: PyTree, encode: Callable[[PyTree], Any]
+) -> tuple[Encoded, LabelScorer]:
+    """What `encode` gives for each of the `members` of `network`, and their scorers, as one wide layer.
+
+    A step of a search is then one matrix product.
+    """
+    if len(jax.tree.leaves(members)[0]) == 1:  # a loop would take long to trace, and copy the parameters
+        encoded = encode(jax.tree.map(lambda leaf: leaf[0], members))
+    else:
+        encoded = jax.tree.map(jnp.hstack, jax.lax.map(encode, members))
+    each: Any = jax.vmap(lambda params: network.apply(params, method="scorer"))(members)
+    last_edit, output, biases = each
+    return encoded, LabelScorer(jnp.hstack(last_edit), jnp.vstack(output) / len(biases), biases.mean(axis=0))

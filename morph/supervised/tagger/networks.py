@@ -11,11 +11,11 @@ from jaxtyping import PyTree
 from morph.checkpointer import Tree
 from morph.config.fields import flag_fields
 from morph.config.train import TrainConfig
-from morph.supervised.candidates import Candidates, best_faithful, search
+from morph.supervised.candidates import Candidates, search
 from morph.supervised.edits import Edits, labels_of
 from morph.supervised.examples import Examples
 from morph.supervised.script import BOUNDARY_ID, Script
-from morph.supervised.tagger import network
+from morph.supervised.tagger import network, packed
 from morph.supervised.tagger.convolutions import ConvolutionalTagger
 from morph.supervised.training_data import Morphs, Pair
 
@@ -78,11 +78,30 @@ class Networks:
 
     def propose(self, words: Sequence[str], beam: int) -> Candidates:
         """The faithful analyses of `words` in a `beam`. Their one component is the log-probability."""
+        if beam == 1 and isinstance(self.network, ConvolutionalTagger):
+            return Candidates.joined(list(self.guesses(words)) or [Candidates.of([], [], 1)])
         lists = {
-            word: best_faithful(self.script, word, [(morphs, [found[morphs]]) for morphs in found])
+            word: {morphs: [found[morphs]] for morphs in self.script.faithful(word, found)}
             for word, found in self.log_probs(words, beam)
         }
         return Candidates.of(list(lists), list(lists.values()), 1)
+
+    def guesses(self, words: Sequence[str]) -> Iterator[Candidates]:
+        """What `propose` gives with a beam of 1, some `words` at a time, while the device goes on."""
+        if not isinstance(self.network, ConvolutionalTagger):
+            yield self.propose(words, 1)
+            return
+        sources, how = list(map(self.source, words)), network.Search(self.network, 1)
+        for batch in packed.guesses(sources, self._resident, self.edits.keeps, how):
+            some, owners, analyses, log_probs = list[str](), [], [], []
+            for index, labels, log_prob in batch:
+                word = words[index]
+                for morphs in self.script.faithful(word, [self.edits.apply(labels, self.script.letters(word))]):
+                    owners.append(len(some))
+                    analyses.append(morphs)
+                    log_probs.append(log_prob)
+                some.append(word)
+            yield Candidates(some, np.array(owners, int), analyses, np.array(log_probs)[:, None])
 
     @functools.cached_property
     def _resident(self) -> PyTree:
