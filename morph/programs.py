@@ -81,7 +81,15 @@ def _path(function: Callable[..., Any], tree: Any, shapes: list[Any]) -> Path | 
         return None
     versions = [getattr(sys.modules.get(name), "__version__", None) for name in _LIBRARIES]
     flags = sorted(item for item in os.environ.items() if item[0].startswith("FLAX_"))
-    key = call, _source_at_start, sys.version, versions, sorted(settings.items()), flags, jax.default_backend()
+    key = (
+        call,
+        _source_at_start,
+        sys.version,
+        versions,
+        sorted(settings.items()),
+        flags,
+        jax.default_backend(),
+    )
     return Path(cache, f"traced-{os.getuid()}", hashlib.sha256(repr(key).encode()).hexdigest())
 
 

@@ -1,8 +1,10 @@
 """Analyses of words as they are typed, by any model."""
 
+import contextlib
 import dataclasses
+import gc
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from morph.api import probes
 from morph.api.contract import analyse
@@ -13,7 +15,22 @@ from morph.data.words import MARKER
 from morph.errors import UserError
 from morph.model import Model
 
+_COLLECT_EVERY = 50_000  # new objects
+
 log = logging.getLogger(__name__)
+
+
+@contextlib.contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Analyses have no cycles, yet a long list of them makes Python search all that JAX has imported."""
+    usual = gc.get_threshold()
+    if is_raised := 0 < usual[0] < _COLLECT_EVERY:
+        gc.set_threshold(_COLLECT_EVERY)
+    try:
+        yield
+    finally:
+        if is_raised:
+            gc.set_threshold(*usual)
 
 
 def segment(
@@ -33,6 +50,7 @@ def segment(
     return [analyses[0] for analyses in nbest(model, words, 1, beam=beam, threshold=threshold)]
 
 
+@_collecting_seldom()
 def nbest(
     model: Model,
     words: Iterable[str] | Corpus,

@@ -1,7 +1,9 @@
 """Groups words of like length, in few enough shapes that compiling them stays cheap."""
 
 import itertools
+from collections import deque
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Int
@@ -42,24 +44,32 @@ def decoding_batches(lengths: Sequence[int], size: int) -> Iterator[tuple[list[i
             yield indices[start : start + rows], (rows, width)
 
 
-def packed_batches(
-    lengths: Int[np.ndarray, "words"], places: int
-) -> Iterator[tuple[list[int], Int[np.ndarray, "some"], tuple[int, int]]]:
-    """Lays words end to end in rows, in batches of about so many `places`. No word straddles two rows.
+class PackedBatch(NamedTuple):
+    """Words laid end to end in rows. None straddles two."""
 
-    Yields the indices of a batch's words, where each starts in the flattened batch, and the batch's shape.
+    words: list[int]  # their indices, shortest first
+    starts: Int[np.ndarray, "words"]  # in the flattened rows
+    lengths: Int[np.ndarray, "words"]
+    shape: tuple[int, int]
+
+
+def packed_batches(lengths: Int[np.ndarray, "words"], places: int, most: int) -> Iterator[PackedBatch]:
+    """Packs words of these `lengths` into batches of about so many `places`, with at `most` so many in each.
+
+    As in `decoding_batches`, a word's shape follows from its own length.
     """
-    widths = _WIDTHS[np.searchsorted(_WIDTHS, np.maximum(lengths, _PACKED))]
-    for width in sorted(set(widths.tolist())):
-        indices, starts, end = np.flatnonzero(widths == width), [], 0
-        for length in lengths[indices].tolist():
-            starts.append(end if end % width + length <= width else end + -end % width)
-            end = starts[-1] + length
-        rows = max(1, places // width)
-        batch, within = np.divmod(starts, rows * width)
-        cuts = np.flatnonzero(np.diff(batch)) + 1
-        for some, own in zip(np.split(indices, cuts), np.split(within, cuts), strict=True):
-            yield some.tolist(), own, (rows, width)
+    sizes, widths = lengths.tolist(), _WIDTHS[np.searchsorted(_WIDTHS, np.maximum(lengths, _PACKED))].tolist()
+    for width, group in itertools.groupby(np.argsort(lengths, kind="stable").tolist(), widths.__getitem__):
+        waiting, rows = deque(group), max(1, places // width)
+        while waiting:
+            words, starts = list[int](), []
+            for row in range(rows):
+                start, end = row * width, (row + 1) * width
+                while waiting and len(words) < most and start + sizes[waiting[0]] <= end:
+                    words.append(waiting.popleft())
+                    starts.append(start)
+                    start += sizes[words[-1]]
+            yield PackedBatch(words, np.array(starts), lengths[words], (rows, width))
 
 
 def padded(

@@ -14,6 +14,7 @@ from morph.supervised.script import Script
 from morph.supervised.training_data import Gold, Morphs
 
 Weights = Float[np.ndarray, "components"]
+Hypotheses = list[tuple[list[int], list[float]]]  # a word's: the symbols and components of each, best first
 
 
 class Candidates(NamedTuple):
@@ -72,19 +73,23 @@ class Proposer(Protocol):
 
 def search(
     decode: Callable[..., NBest], spellings: Sequence[Sequence[int]], rows: int, *shared: Any
-) -> Iterator[tuple[int, list[tuple[list[int], list[float]]]]]:
+) -> Iterator[tuple[int, Hypotheses]]:
     """Runs `decode((ids, lengths), *shared)` on batches of `spellings`, which are words as lists of ids.
 
     A word keeps `rows` hypotheses on the device, which sets the size of a batch. Yields, in any order, each
-    word's index with the symbols and components of its hypotheses, best first.
+    word's index with its hypotheses.
     """
     batches = list(decoding_batches([len(ids) for ids in spellings], devices.decoding_rows() // rows))
     items = [padded([spellings[index] for index in indices], shape) for indices, shape in batches]
     for (indices, _), found in zip(batches, devices.stream(decode, items, *shared), strict=True):
-        counts = np.isfinite(found.score).sum(axis=1).tolist()
-        for row, (index, count) in enumerate(zip(indices, counts, strict=False)):
-            symbols, components = found.symbols[row, :count].tolist(), found.components[row, :count].tolist()
-            yield index, list(zip(symbols, components, strict=True))
+        yield from zip(indices, hypotheses(found), strict=False)
+
+
+def hypotheses(found: NBest, longest: int | None = None) -> Iterator[Hypotheses]:
+    """Those of each word of the batch that a search `found`, cut down to the `longest` number of symbols."""
+    for row, count in enumerate(np.isfinite(found.score).sum(axis=1).tolist()):
+        symbols, components = found.symbols[row, :count, :longest], found.components[row, :count]
+        yield list(zip(symbols.tolist(), components.tolist(), strict=True))
 
 
 def best_faithful(

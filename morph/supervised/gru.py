@@ -22,14 +22,17 @@ def run(
     mask: Bool[Array, "length"],
     *,
     reverse: bool = False,
+    goes_on: Bool[Array, "length"] | None = None,
 ) -> Float[Array, "length hidden"]:
     """The state at each place of `inputs`, under the recurrent `weights`; zero where `mask` is false.
 
-    With `reverse`, it reads from the last place to the first.
+    With `reverse`, it reads from the last place to the first. Where `goes_on` is false, the next place
+    starts afresh.
     """
 
-    def step(state: Array, place: tuple[Array, Array]) -> tuple[Array, Array]:
+    def step(state: Array, place: tuple[Array, Array, Array | None]) -> tuple[Array, Array]:
         state = cell(state, place[0], state @ weights) * place[1]
-        return state, state
+        return state if place[2] is None else state * place[2], state
 
-    return jax.lax.scan(step, jnp.zeros(len(weights), inputs.dtype), (inputs, mask), reverse=reverse)[1]
+    start = jnp.zeros(len(weights), inputs.dtype)
+    return jax.lax.scan(step, start, (inputs, mask, goes_on), reverse=reverse)[1]

@@ -54,7 +54,7 @@ class Script:
 
     def unseen(self, text: str) -> list[str]:
         """The letters of `text` that training never saw, in order."""
-        if text.isascii() and self._plain_letters.issuperset(text):
+        if (text.isascii() or text.isalpha()) and self._plain_letters.issuperset(text):
             return []
         return [letter for letter in self.letters(text) if letter not in self.alphabet.ids]
 

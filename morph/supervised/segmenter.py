@@ -50,7 +50,9 @@ class SupervisedSegmenter:
         searched = sorted((word for word in words if word not in found), key=len)
         width = beam or max(self.config.beam, min(nbest, 256))
         for start in range(0, len(searched), _AT_ONCE):
-            candidates = propose(self.proposer, self.config, searched[start : start + _AT_ONCE], self.weights, width)
+            candidates = propose(
+                self.proposer, self.config, searched[start : start + _AT_ONCE], self.weights, width
+            )
             ranked = zip(candidates.words, self._ranked(candidates, nbest), strict=True)
             lists = {word: after(guessed[word][0], own) if word in guessed else own for word, own in ranked}
             found |= self._finished(lists, nbest)
@@ -75,7 +77,7 @@ class SupervisedSegmenter:
         if not self.screen:
             return
         proposer: Any = self.proposer
-        for found in proposer.networks.guesses(words):
+        for found in proposer.networks.proposals(words, 1):
             log_probs, name = found.components[:, 0], self.components[0]
             sure, stands = self.screen.confidences(log_probs).tolist(), np.exp(log_probs) >= self.screen.least
             rows = zip(found.owners.tolist(), found.morphs, sure, log_probs.tolist(), strict=True)

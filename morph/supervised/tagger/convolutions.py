@@ -10,7 +10,7 @@ from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, UInt32
 
 from morph.search.murmur import mixed
 from morph.supervised.layers import Extent, bias, dropout, initializer, matrix, windows
-from morph.supervised.tagger.network import EditTagger, Encoded
+from morph.supervised.tagger.network import EditTagger
 
 _DILATIONS = (1, 2, 4, 1)  # with the first layer, a letter sees nine on each side
 _ALL = 2**15
@@ -49,17 +49,9 @@ class ConvolutionalTagger(EditTagger):
         letters: Float[Array, "source embedding"],
         mask: Bool[Array, "source"],
         keys: Any,
+        extent: Extent | None = None,
     ) -> Float[Array, "source 2*hidden"]:
-        return self._convolved(source, letters, Extent.of_one(mask), keys)
-
-    def encode_packed(self, source: Int[Array, "source"], extent: Extent) -> Encoded:
-        """Like `encode`, for a `source` of many words, each place of which has its word's `extent`."""
-        states = self._convolved(source, jnp.asarray(self.letters)[source], extent, (None, None))
-        return Encoded(*jnp.split(states, 2, axis=1))
-
-    def _convolved(
-        self, source: Int[Array, "source"], letters: Float[Array, "source embedding"], extent: Extent, keys: Any
-    ) -> Float[Array, "source 2*hidden"]:
+        extent = extent or Extent.of_one(mask)
         states = windows(letters, 1, extent) @ self.convolution + self.convolution_bias
         if self.ngrams:
             states += self._embed_ngrams(source, extent, keys[0]) @ self.from_ngrams

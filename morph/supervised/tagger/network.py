@@ -19,7 +19,7 @@ from morph.errors import UserError
 from morph.search.beam import END, NBest, Scorer, beam_search, greedy_search
 from morph.supervised import gru
 from morph.supervised.edits import COPY_ID
-from morph.supervised.layers import bias, dropout, initializer, matrix, windows
+from morph.supervised.layers import Extent, bias, dropout, initializer, matrix, windows
 
 _HIDDEN_LETTERS = 0.2  # times the dropout rate; this also teaches what to do with a letter never seen
 _MARGIN = 7.0  # an analysis this far behind is all but never chosen
@@ -108,17 +108,27 @@ class EditTagger(nn.Module):
         letters = jnp.asarray(self.letters)[shown] * mask[:, None]
         return Encoded(*jnp.split(self._in_context(source, letters, mask, keys[1:]), 2, axis=1))
 
+    def encode_packed(self, source: Int[Array, "source"], extent: Extent) -> Encoded:
+        """Like `encode`, for a `source` of many words, each place of which has its word's `extent`."""
+        letters, mask = jnp.asarray(self.letters)[source], extent.after >= 0
+        return Encoded(*jnp.split(self._in_context(source, letters, mask, (None, None), extent), 2, axis=1))
+
     def _in_context(
         self,
         source: Int[Array, "source"],
         letters: Float[Array, "source embedding"],
         mask: Bool[Array, "source"],
         keys: Any,
+        extent: Extent | None = None,
     ) -> Float[Array, "source 2*hidden"]:
-        convolved = windows(letters, 1) @ self.convolution + self.convolution_bias
+        convolved = windows(letters, 1, extent) @ self.convolution + self.convolution_bias
         local = dropout(keys[0], nn.relu(convolved), self.dropout)
         ahead, behind = jnp.split(local @ self.to_gates + self.gate_bias, 2, axis=1)
-        states = [gru.run(self.forward, ahead, mask), gru.run(self.backward, behind, mask, reverse=True)]
+        before, after = (None, None) if extent is None else (room > 0 for room in extent)
+        states = [
+            gru.run(self.forward, ahead, mask, goes_on=after),
+            gru.run(self.backward, behind, mask, reverse=True, goes_on=before),
+        ]
         return dropout(keys[1], jnp.hstack(states), self.dropout) @ self.to_scorer
 
     def scorer(self) -> LabelScorer:
@@ -139,7 +149,10 @@ class TaggerWithEncoder(EditTagger):
         letters: Float[Array, "source embedding"],
         mask: Bool[Array, "source"],
         keys: Any,
+        extent: Extent | None = None,
     ) -> Float[Array, "source 2*hidden"]:
+        if extent is not None:
+            raise NotImplementedError("a user's encoder reads one word at a time")
         name = type(self.encoder).__name__
         try:
             inspect.signature(self.encoder.__call__).bind(letters, mask, True)
@@ -185,11 +198,16 @@ def decode(
 
     def one(source: Int[Array, "source"], length: Int[Array, ""]) -> NBest:
         scorer = ensemble_scorer(search.network, members, keeps, source, length)
-        if search.width == 1:
-            return greedy_search(scorer, len(source))
-        return beam_search(scorer, width=search.width, max_length=len(source), margin=_MARGIN)
+        return best_labels(scorer, search.width, len(source))
 
     return jax.vmap(one)(*words)
+
+
+def best_labels(scorer: Scorer, width: int, places: int) -> NBest:
+    """The `width` best label sequences by `scorer`, for a word of at most so many `places`."""
+    if width == 1:
+        return greedy_search(scorer, places)
+    return beam_search(scorer, width=width, max_length=places, margin=_MARGIN)
 
 
 def ensemble_scorer(
@@ -204,8 +222,19 @@ def ensemble_scorer(
     `members` are parameters of `network`, stacked. A letter never seen takes only a label that `keeps` it.
     """
     encode = functools.partial(network.apply, source=source, length=length, method="encode")
-    encoded, scorer = side_by_side(network, members, encode)
-    ends = jnp.arange(network.labels) == END
+    return word_scorer(*side_by_side(network, members, encode), keeps, source, jnp.int32(0), length)
+
+
+def word_scorer(
+    encoded: Encoded,
+    scorer: LabelScorer,
+    keeps: Bool[Array, "labels"],
+    source: Int[Array, "source"],
+    start: Int[Array, ""],
+    end: Int[Array, ""],
+) -> Scorer:
+    """A scorer of labels for the word from `start` to `end` of the `encoded` `source`."""
+    ends = jnp.arange(len(keeps)) == END
 
     def step(state: tuple[Array, Array, Array], previous: Int[Array, ""]) -> tuple[tuple[Array, ...], Array]:
         place, after_edit, edit = state
@@ -213,11 +242,9 @@ def ensemble_scorer(
         after_edit, edit = jnp.where(edited, place, after_edit), jnp.where(edited, previous, edit)
         logits = scorer.logits(encoded, place, after_edit, edit)
         log_probs = nn.log_softmax(logits, where=allowed_labels(keeps, source[place]))
-        return (place + 1, after_edit, edit), jnp.where(
-            place < length, log_probs, jnp.where(ends, 0, -jnp.inf)
-        )
+        return (place + 1, after_edit, edit), jnp.where(place < end, log_probs, jnp.where(ends, 0, -jnp.inf))
 
-    return Scorer((jnp.int32(0), jnp.int32(0), jnp.int32(COPY_ID)), step)
+    return Scorer((start, start, jnp.int32(COPY_ID)), step)
 
 
 def allowed_labels(keeps: Bool[Array, "labels"], letter: Int[Array, ""]) -> Bool[Array, "labels"]:

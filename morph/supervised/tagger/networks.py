@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import itertools
 from collections.abc import Iterator, Sequence
 
 import jax
@@ -11,7 +12,7 @@ from jaxtyping import PyTree
 from morph.checkpointer import Tree
 from morph.config.fields import flag_fields
 from morph.config.train import TrainConfig
-from morph.supervised.candidates import Candidates, search
+from morph.supervised.candidates import Candidates, Hypotheses, search
 from morph.supervised.edits import Edits, labels_of
 from morph.supervised.examples import Examples
 from morph.supervised.script import BOUNDARY_ID, Script
@@ -21,6 +22,7 @@ from morph.supervised.training_data import Morphs, Pair
 
 MOST_LABELS = 400
 _ENCODER_ROWS = 4  # encoding a word takes about as much memory as so many hypotheses
+_AT_ONCE = 512  # words
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -65,9 +67,7 @@ class Networks:
 
         An analysis that several labellings give has their sum.
         """
-        sources, how = [self.source(word) for word in words], network.Search(self.network, beam)
-        rows = max(beam, _ENCODER_ROWS)
-        for index, found in search(network.decode, sources, rows, self._resident, self.edits.keeps, how):
+        for index, found in self._search(list(map(self.source, words)), beam):
             letters, known = self.script.letters(words[index]), dict[Morphs, float]()
             for labels, [log_prob] in found:
                 morphs = self.edits.apply(labels[: len(letters) + 1], letters)
@@ -76,32 +76,28 @@ class Networks:
                 known[morphs] = log_prob
             yield words[index], known
 
+    def _search(self, sources: Sequence[Sequence[int]], beam: int) -> Iterator[tuple[int, Hypotheses]]:
+        shared = self._resident, self.edits.keeps, network.Search(self.network, beam)
+        if self.config.method.encoder is None:
+            return packed.search(sources, *shared)
+        return search(network.decode, sources, max(beam, _ENCODER_ROWS), *shared)
+
     def propose(self, words: Sequence[str], beam: int) -> Candidates:
         """The faithful analyses of `words` in a `beam`. Their one component is the log-probability."""
-        if beam == 1 and isinstance(self.network, ConvolutionalTagger):
-            return Candidates.joined(list(self.guesses(words)) or [Candidates.of([], [], 1)])
-        lists = {
-            word: {morphs: [found[morphs]] for morphs in self.script.faithful(word, found)}
-            for word, found in self.log_probs(words, beam)
-        }
-        return Candidates.of(list(lists), list(lists.values()), 1)
+        return Candidates.joined([Candidates.of([], [], 1), *self.proposals(words, beam)])
 
-    def guesses(self, words: Sequence[str]) -> Iterator[Candidates]:
-        """What `propose` gives with a beam of 1, some `words` at a time, while the device goes on."""
-        if not isinstance(self.network, ConvolutionalTagger):
-            yield self.propose(words, 1)
-            return
-        sources, how = list(map(self.source, words)), network.Search(self.network, 1)
-        for batch in packed.guesses(sources, self._resident, self.edits.keeps, how):
-            some, owners, analyses, log_probs = list[str](), [], [], []
-            for index, labels, log_prob in batch:
-                word = words[index]
-                for morphs in self.script.faithful(word, [self.edits.apply(labels, self.script.letters(word))]):
-                    owners.append(len(some))
-                    analyses.append(morphs)
-                    log_probs.append(log_prob)
-                some.append(word)
-            yield Candidates(some, np.array(owners, int), analyses, np.array(log_probs)[:, None])
+    def proposals(self, words: Sequence[str], beam: int) -> Iterator[Candidates]:
+        """What `propose` gives, for some of `words` at a time, while the device searches for the next."""
+        proposed = self.log_probs(words, beam)
+        while some := dict(itertools.islice(proposed, _AT_ONCE)):
+            faithful = list(itertools.starmap(self.script.faithful, some.items()))
+            log_probs = [
+                own[morphs] for own, kept in zip(some.values(), faithful, strict=True) for morphs in kept
+            ]
+            owners = np.repeat(np.arange(len(some)), list(map(len, faithful)))
+            yield Candidates(
+                list(some), owners, list(itertools.chain(*faithful)), np.array(log_probs)[:, None]
+            )
 
     @functools.cached_property
     def _resident(self) -> PyTree:
