@@ -134,7 +134,7 @@ def _read(path: Path) -> "Exported | None":
 
 
 def _write(path: Path, exported: "Exported") -> None:
-    """Failing to write costs only time. So does an edit to morph since the start, of which half may be run."""
+    """Failing to write costs only time. If morph was edited since the start, either version may have run."""
     with contextlib.suppress(Exception):
         if _source() == _source_at_start:
             content = pickle.dumps(exported)

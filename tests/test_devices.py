@@ -11,8 +11,9 @@ import morph
 from morph.data.batches import padded
 from morph.supervised import epoch, loop
 from morph.supervised.ced import fusion
+from morph.supervised.layers import Extent
 from morph.supervised.smt import decoder
-from morph.supervised.tagger import network
+from morph.supervised.tagger import network, packed
 
 TOLERANCE = 1e-3  # in a confidence
 
@@ -65,13 +66,9 @@ def entry_points(tiny, kind):
         return [(decoder.decode, words, proposer.tables, weights, decoder.PhraseSearch(4))]
     if kind == "tagger":
         proposer = proposer.networks
-        decoding = (
-            network.decode,
-            words,
-            proposer.members,
-            proposer.edits.keeps,
-            network.Search(proposer.network),
-        )
+        rows, spans = packed.Rows(words[0], Extent(words[0], words[0])), packed.Spans(words[0], words[0])
+        shared = proposer.members, proposer.edits.keeps, network.Search(proposer.network)
+        decoding = packed.decode, (rows, spans), *shared
     else:
         decoding = (
             fusion.decode,

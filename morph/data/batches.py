@@ -32,14 +32,16 @@ def length_buckets(lengths: Int[np.ndarray, "words"], most: int, price: int) -> 
     return np.searchsorted(best[len(distinct)][1], lengths)
 
 
-def decoding_batches(lengths: Sequence[int], size: int) -> Iterator[tuple[list[int], tuple[int, int]]]:
+def decoding_batches(
+    lengths: Sequence[int], size: int, narrowest: int = 0
+) -> Iterator[tuple[list[int], tuple[int, int]]]:
     """Indices of words of like length, with the shape to pad them to: `size` short words, or fewer long.
 
-    A word's shape follows from its own length, so its arithmetic is the same in any company.
+    A word's shape follows from its own length, so its arithmetic is the same in any company. It has at
+    least the width `narrowest`.
     """
-    widths = _WIDTHS[np.searchsorted(_WIDTHS, lengths)].tolist()
-    for width, group in itertools.groupby(np.argsort(lengths, kind="stable").tolist(), widths.__getitem__):
-        indices, rows = list(group), max(1, size * _SHORT**2 // max(width, _SHORT) ** 2)
+    for width, indices in _by_width(lengths, narrowest):
+        rows = max(1, size * _SHORT**2 // max(width, _SHORT) ** 2)
         for start in range(0, len(indices), rows):
             yield indices[start : start + rows], (rows, width)
 
@@ -58,9 +60,9 @@ def packed_batches(lengths: Int[np.ndarray, "words"], places: int, most: int) ->
 
     As in `decoding_batches`, a word's shape follows from its own length.
     """
-    sizes, widths = lengths.tolist(), _WIDTHS[np.searchsorted(_WIDTHS, np.maximum(lengths, _PACKED))].tolist()
-    for width, group in itertools.groupby(np.argsort(lengths, kind="stable").tolist(), widths.__getitem__):
-        waiting, rows = deque(group), max(1, places // width)
+    sizes = lengths.tolist()
+    for width, indices in _by_width(sizes, _PACKED):
+        waiting, rows = deque(indices), max(1, places // width)
         while waiting:
             words, starts = list[int](), []
             for row in range(rows):
@@ -70,6 +72,13 @@ def packed_batches(lengths: Int[np.ndarray, "words"], places: int, most: int) ->
                     starts.append(start)
                     start += sizes[words[-1]]
             yield PackedBatch(words, np.array(starts), lengths[words], (rows, width))
+
+
+def _by_width(lengths: Sequence[int], narrowest: int) -> Iterator[tuple[int, list[int]]]:
+    """Each width that some words need, with their indices, shortest first."""
+    widths = _WIDTHS[np.searchsorted(_WIDTHS, np.maximum(lengths, narrowest))].tolist()
+    for width, group in itertools.groupby(np.argsort(lengths, kind="stable").tolist(), widths.__getitem__):
+        yield width, list(group)
 
 
 def padded(

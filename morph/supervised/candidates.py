@@ -72,14 +72,18 @@ class Proposer(Protocol):
 
 
 def search(
-    decode: Callable[..., NBest], spellings: Sequence[Sequence[int]], rows: int, *shared: Any
+    decode: Callable[..., NBest],
+    spellings: Sequence[Sequence[int]],
+    rows: int,
+    *shared: Any,
+    narrowest: int = 0,
 ) -> Iterator[tuple[int, Hypotheses]]:
     """Runs `decode((ids, lengths), *shared)` on batches of `spellings`, which are words as lists of ids.
 
-    A word keeps `rows` hypotheses on the device, which sets the size of a batch. Yields, in any order, each
-    word's index with its hypotheses.
+    A word keeps `rows` hypotheses on the device, which sets the size of a batch. No batch is padded to less
+    than `narrowest` places. Yields, in any order, each word's index with its hypotheses.
     """
-    batches = list(decoding_batches([len(ids) for ids in spellings], devices.decoding_rows() // rows))
+    batches = list(decoding_batches(list(map(len, spellings)), devices.decoding_rows() // rows, narrowest))
     items = [padded([spellings[index] for index in indices], shape) for indices, shape in batches]
     for (indices, _), found in zip(batches, devices.stream(decode, items, *shared), strict=True):
         yield from zip(indices, hypotheses(found), strict=False)

@@ -25,13 +25,13 @@ def test_a_damaged_compilation_cache_is_repaired_and_an_unwritable_one_changes_n
         return done.returncode, done.stdout, done.stderr
 
     expected = segment(tmp_path)
-    entries = list(tmp_path.iterdir())
+    entries = [path for path in tmp_path.rglob("*") if path.is_file()]
     assert expected[0] == 0
-    assert entries
+    assert {path.parent == tmp_path for path in entries} == {True, False}  # compiled and traced
     for entry in entries:
         entry.write_bytes(entry.read_bytes()[:20])
     assert segment(tmp_path) == expected
-    assert max(entry.stat().st_size for entry in entries) > 20
+    assert min(entry.stat().st_size for entry in entries) > 20
     assert segment(entries[0] / "under a file") == expected
 
 

@@ -11,6 +11,7 @@ import safetensors.numpy
 import morph
 from morph.data.batches import padded
 from morph.supervised import epoch, loop, screen
+from morph.supervised.layers import Extent
 from morph.supervised.roles import Roles
 from morph.supervised.tagger import compact, convolutions, network
 from morph.supervised.tagger.known import KnownMorphemes
@@ -84,7 +85,9 @@ def test_going_on_refuses_what_it_cannot_change(small, tiny):
 def test_two_ngrams_of_a_kind_share_a_hash_only_if_they_are_the_same():
     words = np.random.default_rng(0).integers(0, 3, (30, 10))
     lengths = np.arange(30) % 10 + 1
-    hashes, sizes = jax.jit(jax.vmap(convolutions.ngram_hashes))(words, lengths)
+    before, after = np.tile(np.arange(10), 30), np.maximum(lengths[:, None] - 1 - np.arange(10), -1).ravel()
+    found = jax.jit(convolutions.ngram_hashes)(words.ravel(), Extent(before, after))
+    hashes, sizes = (each.reshape(30, 10, -1) for each in found)
     pairs = set()
     for word, length, own, size in zip(words.tolist(), lengths, hashes.tolist(), sizes.tolist(), strict=True):
         for place in range(length):

@@ -9,10 +9,10 @@ import morph
 from morph.data.alignment import align
 from morph.data.batches import padded
 from morph.ngram import kneser_ney, lookup
-from morph.supervised import epoch
+from morph.supervised import candidates, epoch
 from morph.supervised.smt import decoder, phrases
 from morph.supervised.smt import learning as smt
-from morph.supervised.tagger import network
+from morph.supervised.tagger import network, packed
 
 every_model = pytest.mark.parametrize("kind", ["tagger", "ced_lm", "smt"])
 
@@ -108,6 +108,18 @@ def test_the_taggers_search_finds_the_labels_likelihood_whatever_the_padding(tin
     # The search leaves out the label that stands for rare ones.
     expected = (log_probs[np.arange(7), labels] - np.log1p(-np.exp(log_probs[:, 0]))).sum()
     assert np.allclose(found.score[0, 0], expected, atol=1e-4)
+
+
+def test_words_laid_end_to_end_get_the_lists_that_each_gets_in_a_row_of_its_own(tiny):
+    networks = tiny.model("tagger").segmenter.proposer.networks
+    words = [*tiny.words, "wałked", *"abcdefghij"] * 12  # more than a batch has room for
+    sources = list(map(networks.source, words))
+    shared = networks.members, networks.edits.keeps, network.Search(networks.network, 4)
+    found = dict(packed.search(sources, *shared))
+    for index, expected in candidates.search(network.decode, sources, 4, *shared):
+        size = len(sources[index])
+        assert [labels[:size] for labels, _ in found[index]] == [labels[:size] for labels, _ in expected]
+        assert np.allclose([score for _, score in found[index]], [score for _, score in expected], atol=1e-4)
 
 
 def test_smt_finds_what_trying_every_link_and_every_division_finds():

@@ -17,6 +17,7 @@ from morph.supervised.smt import decoder
 from morph.supervised.training_data import Morphs
 
 ANY = "\0"  # stands for a letter that no training word has, and is linked to itself
+_NARROWEST = 48  # padding costs the decoder next to nothing, so one program serves all but freak words
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -32,7 +33,7 @@ class Translator:
         sources = [[BOUNDARY_ID, *self.script.encode(word)] for word in words]
         lists: list[dict] = [{}] * len(words)
         shared = self.tables, weights.astype(np.float32), decoder.PhraseSearch(beam)
-        for index, found in search(decoder.decode, sources, beam, *shared):
+        for index, found in search(decoder.decode, sources, beam, *shared, narrowest=_NARROWEST):
             write = functools.partial(self._write, sources[index], ["", *self.script.letters(words[index])])
             lists[index] = best_faithful(self.script, words[index], [(write(o), s[1:]) for o, s in found])
         return Candidates.of(words, lists, len(self.components))
