@@ -49,7 +49,9 @@ def kept(function: Callable[..., Any]) -> Callable[..., Any]:
         if not (path := _path(function, tree, shapes)):
             return function(*arguments)
         if not (exported := _read(path)):
-            _write(path, exported := _exported(lambda *leaves: function(*tree.unflatten(leaves)), shapes))
+            _write(
+                path, exported := _exported(lambda *flat: function(*jax.tree.unflatten(tree, flat)), shapes)
+            )
         return exported.call(*leaves)
 
     return program

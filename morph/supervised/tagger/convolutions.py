@@ -87,7 +87,7 @@ def ngram_hashes(
     """
     shift, unshift = (jnp.asarray(_powers(base, len(source) + 1)) for base in (_BASE, pow(_BASE, -1, 2**32)))
     sums = jnp.pad(jnp.cumsum((source + 2).astype(jnp.uint32) * shift[:-1]), (1, 0))
-    places, before, after = np.arange(len(source))[:, None], extent.before[:, None], extent.after[:, None]
+    places, before, after = jnp.arange(len(source))[:, None], extent.before[:, None], extent.after[:, None]
     start, end = places - jnp.minimum(_REACH[:, 0], before), places + jnp.minimum(_REACH[:, 1], after) + 1
     has_end = _REACH[:, 1] > after
     kinds = _BASE * np.arange(len(_REACH), dtype="u4") ** 3

@@ -6,7 +6,7 @@ Next to nothing is padding, and one compiled program serves words of every lengt
 import functools
 import itertools
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -24,6 +24,8 @@ from morph.supervised.tagger.network import Encoded, LabelScorer, Search
 
 _PLACES = 3  # in a batch, for each of the device's decoding rows
 _GROUPS = 12  # in a batch, at most. One that has no words takes a single step.
+
+_LastEdit = tuple[Int[Array, ""], Int[Array, ""]]  # the place after it, and its label
 
 
 class Rows(NamedTuple):
@@ -46,6 +48,7 @@ def search(
     group = max(1, devices.decoding_rows() // (_PLACES * how.width))
     batches = list(packed_batches(lengths, places, places if how.width == 1 else _GROUPS * group))
     rows = [_rows(batch, sources) for batch in batches]
+    found: Iterator[Iterator[Hypotheses]]
     if how.width == 1:
         found = map(_guesses, batches, devices.stream(greedy, rows, members, keeps, how))
     else:
@@ -82,7 +85,7 @@ def greedy(
     encoded, scorer = _encoded(rows, members, how)
 
     def one(row: Rows, encoded: Encoded) -> tuple[Int[Array, "width"], Float[Array, "width"]]:
-        def step(last: tuple[Array, Array], place: Int[Array, ""]) -> tuple[tuple[Array, Array], ...]:
+        def step(last: _LastEdit, place: Int[Array, ""]) -> tuple[_LastEdit, tuple[Array, Array]]:
             starts = row.extent.before[place] == 0
             after_edit, edit = jnp.where(starts, place, last[0]), jnp.where(starts, COPY_ID, last[1])
             logits = scorer.logits(encoded, place, after_edit, edit)
@@ -91,7 +94,7 @@ def greedy(
             last = jnp.where(label > COPY_ID, place + 1, after_edit), jnp.where(label > COPY_ID, label, edit)
             return last, (label, log_prob)
 
-        return jax.lax.scan(step, (jnp.zeros((), int),) * 2, jnp.arange(len(row.source)))[1]
+        return jax.lax.scan(step, (jnp.zeros((), int), jnp.zeros((), int)), jnp.arange(len(row.source)))[1]
 
     labels, log_probs = jax.vmap(one)(rows, encoded)
     return labels, jnp.where(rows.extent.after < 0, 0, log_probs)
@@ -112,7 +115,7 @@ def _flattened(array: Shaped[Array, "outer inner *rest"]) -> Shaped[Array, "oute
 def _rows(batch: PackedBatch, sources: Sequence[Sequence[int]]) -> Rows:
     ids, lengths = np.fromiter(itertools.chain(*map(sources.__getitem__, batch.words)), int), batch.lengths
     before = np.arange(len(ids)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
-    columns = np.repeat(np.array([[0], [0], [-1]], np.int32), np.prod(batch.shape), axis=1)
+    columns: Any = np.repeat(np.array([[0], [0], [-1]], np.int32), np.prod(batch.shape), axis=1)
     columns[:, batch.starts.repeat(lengths) + before] = ids, before, lengths.repeat(lengths) - 1 - before
     source, *extent = columns.reshape(3, *batch.shape)
     return Rows(source, Extent(*extent))
