@@ -1,7 +1,9 @@
 """Groups words of like length, in few enough shapes that compiling them stays cheap."""
 
 import itertools
+from collections import deque
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Int
@@ -9,6 +11,7 @@ from jaxtyping import Int
 # The last two hold a word within the limit and a start symbol: as letters, and with its marks set free.
 _WIDTHS = np.array([12, 16, 24, 48, 144, 1040])
 _SHORT = 16  # a batch of wider words has fewer
+_PACKED = 144  # the width of a row of many words
 
 
 def length_buckets(lengths: Int[np.ndarray, "words"], most: int, price: int) -> Int[np.ndarray, "words"]:
@@ -29,16 +32,53 @@ def length_buckets(lengths: Int[np.ndarray, "words"], most: int, price: int) -> 
     return np.searchsorted(best[len(distinct)][1], lengths)
 
 
-def decoding_batches(lengths: Sequence[int], size: int) -> Iterator[tuple[list[int], tuple[int, int]]]:
+def decoding_batches(
+    lengths: Sequence[int], size: int, narrowest: int = 0
+) -> Iterator[tuple[list[int], tuple[int, int]]]:
     """Indices of words of like length, with the shape to pad them to: `size` short words, or fewer long.
 
-    A word's shape follows from its own length, so its arithmetic is the same in any company.
+    A word's shape follows from its own length, so its arithmetic is the same in any company. It has at
+    least the width `narrowest`.
     """
-    widths = _WIDTHS[np.searchsorted(_WIDTHS, lengths)].tolist()
-    for width, group in itertools.groupby(np.argsort(lengths, kind="stable").tolist(), widths.__getitem__):
-        indices, rows = list(group), max(1, size * _SHORT**2 // max(width, _SHORT) ** 2)
+    for width, indices in _by_width(lengths, narrowest):
+        rows = max(1, size * _SHORT**2 // max(width, _SHORT) ** 2)
         for start in range(0, len(indices), rows):
             yield indices[start : start + rows], (rows, width)
+
+
+class PackedBatch(NamedTuple):
+    """Words laid end to end in rows. None straddles two."""
+
+    words: list[int]  # their indices, shortest first
+    starts: Int[np.ndarray, "words"]  # in the flattened rows
+    lengths: Int[np.ndarray, "words"]
+    shape: tuple[int, int]
+
+
+def packed_batches(lengths: Int[np.ndarray, "words"], places: int, most: int) -> Iterator[PackedBatch]:
+    """Packs words of these `lengths` into batches of about so many `places`, with at `most` so many in each.
+
+    As in `decoding_batches`, a word's shape follows from its own length.
+    """
+    sizes = lengths.tolist()
+    for width, indices in _by_width(sizes, _PACKED):
+        waiting, rows = deque(indices), max(1, places // width)
+        while waiting:
+            words, starts = list[int](), []
+            for row in range(rows):
+                start, end = row * width, (row + 1) * width
+                while waiting and len(words) < most and start + sizes[waiting[0]] <= end:
+                    words.append(waiting.popleft())
+                    starts.append(start)
+                    start += sizes[words[-1]]
+            yield PackedBatch(words, np.array(starts), lengths[words], (rows, width))
+
+
+def _by_width(lengths: Sequence[int], narrowest: int) -> Iterator[tuple[int, list[int]]]:
+    """Each width that some words need, with their indices, shortest first."""
+    widths = _WIDTHS[np.searchsorted(_WIDTHS, np.maximum(lengths, narrowest))].tolist()
+    for width, group in itertools.groupby(np.argsort(lengths, kind="stable").tolist(), widths.__getitem__):
+        yield width, list(group)
 
 
 def padded(
@@ -47,5 +87,5 @@ def padded(
     """With the length of each. The last row is repeated to fill the shape."""
     rows = [*rows, *[rows[-1]] * (shape[0] - len(rows))]
     lengths, array = np.array([len(row) for row in rows], np.int32), np.zeros(shape, np.int32)
-    array[np.arange(shape[1]) < lengths[:, None]] = [symbol for row in rows for symbol in row]
+    array[np.arange(shape[1]) < lengths[:, None]] = np.fromiter(itertools.chain(*rows), np.int32)
     return array, lengths

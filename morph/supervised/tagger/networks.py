@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import itertools
 from collections.abc import Iterator, Sequence
 
 import jax
@@ -11,16 +12,17 @@ from jaxtyping import PyTree
 from morph.checkpointer import Tree
 from morph.config.fields import flag_fields
 from morph.config.train import TrainConfig
-from morph.supervised.candidates import Candidates, best_faithful, search
+from morph.supervised.candidates import Candidates, Hypotheses, search
 from morph.supervised.edits import Edits, labels_of
 from morph.supervised.examples import Examples
 from morph.supervised.script import BOUNDARY_ID, Script
-from morph.supervised.tagger import network
+from morph.supervised.tagger import network, packed
 from morph.supervised.tagger.convolutions import ConvolutionalTagger
 from morph.supervised.training_data import Morphs, Pair
 
 MOST_LABELS = 400
 _ENCODER_ROWS = 4  # encoding a word takes about as much memory as so many hypotheses
+_AT_ONCE = 512  # words
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -65,9 +67,7 @@ class Networks:
 
         An analysis that several labellings give has their sum.
         """
-        sources, how = [self.source(word) for word in words], network.Search(self.network, beam)
-        rows = max(beam, _ENCODER_ROWS)
-        for index, found in search(network.decode, sources, rows, self._resident, self.edits.keeps, how):
+        for index, found in self._search(list(map(self.source, words)), beam):
             letters, known = self.script.letters(words[index]), dict[Morphs, float]()
             for labels, [log_prob] in found:
                 morphs = self.edits.apply(labels[: len(letters) + 1], letters)
@@ -76,13 +76,28 @@ class Networks:
                 known[morphs] = log_prob
             yield words[index], known
 
+    def _search(self, sources: Sequence[Sequence[int]], beam: int) -> Iterator[tuple[int, Hypotheses]]:
+        shared = self._resident, self.edits.keeps, network.Search(self.network, beam)
+        if self.config.method.encoder is None:
+            return packed.search(sources, *shared)
+        return search(network.decode, sources, max(beam, _ENCODER_ROWS), *shared)
+
     def propose(self, words: Sequence[str], beam: int) -> Candidates:
         """The faithful analyses of `words` in a `beam`. Their one component is the log-probability."""
-        lists = {
-            word: best_faithful(self.script, word, [(morphs, [found[morphs]]) for morphs in found])
-            for word, found in self.log_probs(words, beam)
-        }
-        return Candidates.of(list(lists), list(lists.values()), 1)
+        return Candidates.joined([Candidates.of([], [], 1), *self.proposals(words, beam)])
+
+    def proposals(self, words: Sequence[str], beam: int) -> Iterator[Candidates]:
+        """What `propose` gives, for some of `words` at a time, while the device searches for the next."""
+        proposed = self.log_probs(words, beam)
+        while some := dict(itertools.islice(proposed, _AT_ONCE)):
+            faithful = list(itertools.starmap(self.script.faithful, some.items()))
+            log_probs = [
+                own[morphs] for own, kept in zip(some.values(), faithful, strict=True) for morphs in kept
+            ]
+            owners = np.repeat(np.arange(len(some)), list(map(len, faithful)))
+            yield Candidates(
+                list(some), owners, list(itertools.chain(*faithful)), np.array(log_probs)[:, None]
+            )
 
     @functools.cached_property
     def _resident(self) -> PyTree:
