@@ -42,7 +42,7 @@ def _is_one_cpu() -> bool:
 
 
 def tile() -> int:
-    """Strings that the sampler parses at once: what suits a core's cache, or 0 (all) on an accelerator."""
+    """Strings that the sampler parses at once, to suit a core's cache. 0 is all, and no loop is tiled."""
     return 512 if jax.default_backend() == "cpu" else 0
 
 

@@ -34,7 +34,7 @@ class Recipe(NamedTuple):
 # Sized for 10 to 25 minutes of one core. English words are mostly derived, and so have most to remember.
 _SETTINGS = {"batch": 512, "hidden": 96, "ngram_rows": 750_000, "dropout": 0.02}
 _WORDS_SEEN = {
-    "en": 3_200_000,
+    "en": 2_700_000,
     "fr": 1_200_000,
     "it": 1_300_000,
     "es": 800_000,
@@ -97,6 +97,7 @@ def main() -> None:
     parser.add_argument("names", nargs="+", choices=list(corpora.LANGUAGES))
     parser.add_argument("--output", type=Path, default="morph/ready", help="default: %(default)s")
     parser.add_argument("--nocorrections", action="store_true")
+    parser.add_argument("--words_seen", type=int, help="in all the epochs together; default: the recipe's")
     flags = parser.parse_args()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("morph").setLevel(logging.INFO)
@@ -104,7 +105,8 @@ def main() -> None:
     for name in flags.names:
         workdir = Path("runs/ready", name + "-uncorrected" * flags.nocorrections)
         data = corpora.corpus(name, corrected=not flags.nocorrections)
-        model = train(data, corpora.common_words(name), RECIPES[name], workdir)
+        recipe = RECIPES[name]._replace(words_seen=flags.words_seen or RECIPES[name].words_seen)
+        model = train(data, corpora.common_words(name), recipe, workdir)
         model = for_running_text(model, data.origins.get("correction", ()), elides=name in ELIDING)
         (path := flags.output / f"{name}.safetensors").unlink(missing_ok=True)
         morph.save(model, path)
