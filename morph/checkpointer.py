@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 # Tuples come back as lists, and arrays as numpy's.
 Tree = Any
 
+WORD_LIST_STAGE = "word_list"  # begins the name of a stage that learns from that alone, and has no networks
+
 progress = logging.getLogger("morph.progress")
 
 

@@ -63,13 +63,16 @@ def induce(data: InductionData, config: InduceConfig, checkpointer: Checkpointer
 
 
 def pooled(
-    data: InductionData, config: InduceConfig, checkpointer: Checkpointer
+    data: InductionData, config: InduceConfig, checkpointer: Checkpointer, stage: str = "sampling"
 ) -> tuple[Sampled, dict[str, float]]:
-    """The words of `data` with the mean posterior of the grammars of `config`, and the run's scores."""
+    """The words of `data` with the mean posterior of the grammars of `config`, and the run's scores.
+
+    `checkpointer` keeps the samples as `stage`.
+    """
     assert config.sweeps
     run = _Run(data.words, config, checkpointer, data.annotations)
     words, samples = run.sample(
-        "sampling", _seeded_grammars(run, config, data.affixes), config.sweeps, config.chains
+        stage, _seeded_grammars(run, config, data.affixes), config.sweeps, config.chains
     )
     start, length = words.text.start[: len(data.words)], words.text.length[: len(data.words)]
     text = Text(words.text.letters[: length.sum()], start, length)  # without the copies of annotated words

@@ -11,7 +11,7 @@ from morph import methods, plugins, store
 from morph.api import continuing, contract, probes
 from morph.api.saving import fit, load
 from morph.api.texts import Texts
-from morph.checkpointer import Checkpoint, Checkpointer, Tree
+from morph.checkpointer import WORD_LIST_STAGE, Checkpoint, Checkpointer, Tree
 from morph.config.train import TrainConfig
 from morph.data.analysis import Analysis, Corpus, Words, as_corpus
 from morph.data.orthography import Orthography
@@ -216,12 +216,14 @@ def _lender(path: Path, config: TrainConfig, examples: str) -> Checkpointer:
 
 
 class _Borrowing(Checkpointer):
-    """Finds each stage already done, in another run's checkpoints."""
+    """Finds each stage already done, in another run's checkpoints; but its word list may differ."""
 
     def __init__(self, own: Checkpointer, lender: Checkpointer) -> None:
         self.own, self.lender = own, lender
 
     def restore(self, stage: str) -> Checkpoint | None:
+        if stage.startswith(WORD_LIST_STAGE):
+            return self.lender.restore(stage) or self.own.restore(stage)
         log.info("Taking the networks from another run.")
         return self.lender.restore(stage)
 

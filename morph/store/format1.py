@@ -112,6 +112,7 @@ def _tagger(old: Tree) -> Tree:
     slots = np.flatnonzero(hashed).astype(np.int32)
     return {name: old[name] for name in ("script", "labels", "members", "analyses")} | {
         "word_list": {"words": old["words"], "ranks": old["standings"]},
+        "induced": None,
         "reranker": _named(
             "groups measure_weights slots slot_weights", [{"all": features}, measures, slots, hashed[slots]]
         ),

@@ -170,6 +170,7 @@ class Tagger(TypedDict):
     members: dict[str, Any]  # Flax's variables, with the members stacked on axis 0
     analyses: dict[str, list[str]]  # the commonest of each training word
     word_list: WordRanks
+    induced: Any  # None, or an Adaptor of the list's commonest words that is tailored to the training words
     reranker: Reranker
 
 

@@ -18,7 +18,7 @@ from typing import Any
 
 from morph import locks
 from morph.atomic import remove_partials
-from morph.checkpointer import Checkpoint, Checkpointer, Tree
+from morph.checkpointer import WORD_LIST_STAGE, Checkpoint, Checkpointer, Tree
 from morph.errors import UserError
 from morph.model import Config
 from morph.store import checkpoints, format1, model_file, runs, schema
@@ -137,8 +137,9 @@ def is_finished(path: Path) -> bool:
 
 
 def can_lend(path: Path) -> bool:
-    """Whether the workdir `path` has a model and its checkpoints. One that was saved or borrowed has none."""
-    return is_finished(path) and (path / "checkpoints").is_dir()
+    """Whether the workdir `path` has a model and its checkpoints. A saved or borrowed one lacks some."""
+    of_word_list = {stage.name.startswith(WORD_LIST_STAGE) for stage in path.glob("checkpoints/[!.]*")}
+    return is_finished(path) and (path / "checkpoints").is_dir() and of_word_list != {True}
 
 
 def read_model(path: Path) -> schema.ModelFile:

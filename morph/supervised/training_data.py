@@ -19,6 +19,9 @@ Gold = Mapping[str, Mapping[Morphs, int]]  # for each word, how many of its toke
 
 IN_DATA = 9  # a rank
 COMMONEST = 4000  # the morphemes that a model lists if it keeps no words
+_SURFACE = 0.98  # the share of analyses that must spell their words, since induction only cuts
+_MOST_TO_INDUCE = 5000  # analysed words; the gain from induction falls as they grow
+_LEAST_LISTED = 300  # other words; fewer say too little of affixes to be worth compiling the sampler
 
 log = logging.getLogger(__name__)
 
@@ -105,6 +108,25 @@ def pairs(analyses: Iterable[Analysis], regime: str) -> list[Pair]:
 def commonest(analyses: Iterable[Analysis]) -> dict[str, Morphs]:
     """The morphs that each word has most often in `analyses`."""
     return dict(pair for pair, _ in reversed(Counter(pairs(analyses, "tokens")).most_common()))
+
+
+def is_surface(analyses: Iterable[Analysis]) -> bool:
+    """Whether the morphs of nearly all the words in `analyses` spell them."""
+    spelled = ["".join(morphs) == word for word, morphs in commonest(analyses).items()]
+    return sum(spelled) >= _SURFACE * len(spelled)
+
+
+def gains_by_induction(data: TrainingData) -> bool:
+    """Whether `data` has few analyses, all but a few of them surface ones, and a list of other words."""
+    analysed = {analysis.word for analysis in data.train}
+    others = (
+        word for word in data.word_list if word not in analysed and word.split() == [word] and fits(word)
+    )
+    return (
+        len(analysed) <= _MOST_TO_INDUCE
+        and is_surface(data.train)
+        and len(list(itertools.islice(others, _LEAST_LISTED))) == _LEAST_LISTED
+    )
 
 
 def gold(analyses: Iterable[Analysis]) -> Gold:

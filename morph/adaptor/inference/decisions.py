@@ -45,9 +45,7 @@ def decide(
     ranked = []
     for spelling, first, sure in zip(spellings, start, confidence, strict=True):
         own = slice(first, first + len(spelling))
-        penalties, changes = zip(
-            *itertools.islice(_cheapest_subsets(costs[own].tolist()), nbest), strict=True
-        )
+        penalties, changes = zip(*itertools.islice(cheapest_subsets(costs[own].tolist()), nbest), strict=True)
         others = np.tile(cuts[own], (len(changes), 1))
         for row, changed in zip(others, changes, strict=True):
             row[changed] ^= True
@@ -61,8 +59,8 @@ def logit(chance: Float[np.ndarray, "..."] | float) -> Float[np.ndarray, "..."]:
     return np.log(chance) - np.log1p(-chance)
 
 
-def _cheapest_subsets(costs: list[float]) -> Iterator[tuple[float, list[int]]]:
-    """The subsets of the places with a finite cost, by their total."""
+def cheapest_subsets(costs: list[float]) -> Iterator[tuple[float, list[int]]]:
+    """The subsets of the places whose `costs` are finite, each after its total, cheapest first."""
     order = sorted((place for place, cost in enumerate(costs) if cost < np.inf), key=costs.__getitem__)
     waiting: list[tuple[float, list[int], int]] = [(0.0, [], 0)]
     while waiting:

@@ -15,6 +15,7 @@ from morph.adaptor.tailoring.examples import Judge, Rows, fit, held_out
 from morph.adaptor.tailoring.judging import Tailored, judged
 from morph.adaptor.tailoring.prior import Prior
 from morph.adaptor.tailoring.questions import most_telling
+from morph.adaptor.tailoring.regression import sigmoid
 from morph.data.alphabet import letters
 
 Examples = Mapping[str, Sequence[str]]  # for each word, morphs that spell it
@@ -75,6 +76,16 @@ def tailor(
         questions=questions(described, described.some(_CANDIDATES), known, prior, judge),
     )
     return segmenter, dict(scores)
+
+
+def held_out_chances(
+    described: DescribedList, examples: Examples, prior: Prior
+) -> dict[str, Float[np.ndarray, "places"]]:
+    """The chance of each cut in each of `examples`, by a model like `tailor`'s that was not given it."""
+    known, parts = described.any(list(examples))
+    rows = Rows.of(prior.network, parts)
+    chances = sigmoid(held_out(prior, rows, cuts_of([examples[word] for word in known])))
+    return dict(zip(known, np.split(chances, np.cumsum(rows.sizes)), strict=False))
 
 
 def questions(

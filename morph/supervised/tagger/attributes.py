@@ -149,6 +149,15 @@ def of_candidates(layout: Layout, uses: Attributes, lexicon: Lexicon, word_list:
     }
 
 
+def of_cuts(
+    layout: Layout, uses: Attributes, word_list: RankedWords
+) -> dict[str, Float[np.ndarray, "candidates"]]:
+    """What the edges of the words in `word_list` say of each candidate in `layout`, summed over its cuts."""
+    words, (before, after) = layout.words.take(layout.row), layout.around(uses["letters"])
+    found = word_list.edges.at(words, np.minimum(before + uses["letters"], words.lengths))
+    return {name: layout.total(values * (after > 0)) for name, values in found.items()}
+
+
 def _band(counts: Int[np.ndarray, "rows"], most: int) -> Int[np.ndarray, "rows"]:
     return np.minimum(np.frexp(counts)[1], most)
 

@@ -68,6 +68,16 @@ GROUPS: Groups = {
         of_wholes=["unlisted morphs", "word_listed morphs"],
     ),
 }  # fmt: skip
+WITH_INDUCTION: Groups = {
+    **GROUPS,
+    "induction": Group(["induced"]),
+    "word_edges": Group(["starts3", "ends3", "starts5", "ends5"]),
+}
+
+
+def measures_of(groups: Groups) -> list[str]:
+    """The names of the measures in `groups`, in the order of their weights."""
+    return [name for group in groups.values() for name in group.measures]
 
 
 class CandidateFeatures(NamedTuple):
@@ -95,9 +105,10 @@ def gather(
 ) -> CandidateFeatures:
     """The features in `groups` of each of `candidates`, by what `lexicon` and `word_list` know.
 
-    The components of `candidates` are the networks' log-probability and the origin.
+    The components of `candidates` are the networks' log-probability and the origin; and then, for a tagger
+    with an induced model, the log-odds of their cuts.
     """
-    layout, (log_prob, origin) = attributes.Layout.of(candidates), candidates.components.T
+    layout, (log_prob, origin, *induced) = attributes.Layout.of(candidates), candidates.components.T
     morphs = attributes.of_morphs(layout.distinct, lexicon, word_list)
     uses = attributes.of_uses(layout, morphs, lexicon, word_list)
     wholes = attributes.of_candidates(layout, uses, lexicon, word_list)
@@ -112,6 +123,8 @@ def gather(
         "log_count": layout.total(np.log1p(uses["uses"])),
         "unseen_letters": layout.total(uses["letters"] * new[layout.morph]),
     }
+    if induced:
+        measures |= {"induced": induced[0], **attributes.of_cuts(layout, uses, word_list)}
     named = Group(
         *([name for part in parts for name in part] for parts in zip(*groups.values(), strict=True))
     )

@@ -3,6 +3,7 @@
 For each fold, one network first leaves it out, and proposes analyses for it. The reranker learns from those,
 judging each word by a lexicon that lacks it. Then the ensemble's members go on to learn from all the words.
 The first networks serve for both, so the larger of --folds and --ensemble are trained.
+Where it pays, the reranker also learns from an induced model of the word list, likewise cross-validated.
 """
 
 import dataclasses
@@ -20,10 +21,10 @@ from morph.supervised import confidence, loop, scorers, training_data, tuning
 from morph.supervised.candidates import Candidates, Weights
 from morph.supervised.seen import SeenAnalyses
 from morph.supervised.segmenter import propose
-from morph.supervised.tagger import features, reranker
+from morph.supervised.tagger import features, induced, inducing, reranker
 from morph.supervised.tagger.lexicon import Lexicon, RankedWords
 from morph.supervised.tagger.networks import Networks
-from morph.supervised.tagger.proposer import Tagger, reranked, with_repairs
+from morph.supervised.tagger.proposer import Tagger, candidates_of, reranked
 from morph.supervised.training_data import Gold, Morphs, TrainingData
 
 _SUBFOLDS = 12  # at least. Each is scored by a lexicon of the others, and a fold is made of whole ones.
@@ -46,14 +47,19 @@ def learn(data: TrainingData, config: TrainConfig, checkpointer: Checkpointer) -
         training_data.gold(data.train),
         training_data.gold(a for a in data.dev if a.word not in analyses),
     )
+    model, odds, groups = None, None, features.GROUPS
+    if training_data.gains_by_induction(data):
+        (model, odds), groups = inducing.learn(data, config.seed, checkpointer), features.WITH_INDUCTION
     log.info("Fitting the reranker on %d words.", len(proposed))
     parts = [
-        _held_out_candidates(networks, proposed, analyses, subfold_of, number, word_list)
+        _held_out_candidates(networks, proposed, analyses, subfold_of, number, word_list, groups, odds)
         for number in range(min(subfolds, len(subfold_of)))
     ]
-    weights, crossed = _fit_reranker(parts, gold, subfold_of, cross_validate=len(dev) < confidence.ENOUGH)
+    weights, crossed = _fit_reranker(
+        groups, parts, gold, subfold_of, cross_validate=len(dev) < confidence.ENOUGH
+    )
     tagger = Tagger(
-        networks, Lexicon(analyses, config.lm_order), word_list, reranker.Reranker(features.GROUPS, weights)
+        networks, Lexicon(analyses, config.lm_order), word_list, reranker.Reranker(groups, weights), model
     )
     held_out = [scorers.added(config.scorer, part) for part in crossed]
     held_out += [propose(tagger, config, list(dev), np.zeros(0), config.beam)] if dev else []
@@ -98,17 +104,20 @@ def _held_out_candidates(
     subfold_of: Mapping[str, int],
     number: int,
     word_list: RankedWords,
+    groups: features.Groups,
+    odds: Mapping[str, induced.CutOdds] | None,
 ) -> tuple[Candidates, features.CandidateFeatures]:
     """The candidates of one subfold's words, as they would be if those words were new."""
     own = {word: found for word, found in proposed.items() if subfold_of[word] == number}
     lexicon = Lexicon(
         {word: analyses[word] for word in analyses if subfold_of[word] != number}, networks.config.lm_order
     )
-    candidates = with_repairs(networks, own, lexicon)
-    return candidates, features.gather(features.GROUPS, candidates, lexicon, word_list)
+    candidates = candidates_of(networks, own, lexicon, odds)
+    return candidates, features.gather(groups, candidates, lexicon, word_list)
 
 
 def _fit_reranker(
+    groups: features.Groups,
     parts: Sequence[tuple[Candidates, features.CandidateFeatures]],
     gold: Gold,
     subfold_of: Mapping[str, int],
@@ -119,7 +128,9 @@ def _fit_reranker(
     joined = Candidates.joined([candidates for candidates, _ in parts])
     third = np.array([subfold_of[word] % 3 for word in joined.words])[joined.owners]
     taught = [third != left_out for left_out in ([-1, 0, 1, 2] if cross_validate else [-1])]
-    weights, *without = reranker.fit([own for _, own in parts], joined.owners, joined.right(gold), taught)
+    weights, *without = reranker.fit(
+        groups, [own for _, own in parts], joined.owners, joined.right(gold), taught
+    )
     return weights, [
         reranked(found, own.score(without[n % 3])) for n, (found, own) in enumerate(parts) if without
     ]

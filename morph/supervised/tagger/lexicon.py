@@ -11,6 +11,7 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from morph.ngram import kneser_ney, lookup
+from morph.supervised.tagger.edges import WordEdges
 from morph.supervised.tagger.hashing import Hashes, Strings, Table, paired
 from morph.supervised.training_data import IN_DATA, Morphs
 
@@ -31,6 +32,10 @@ class RankedWords:
         # A list with all the training words, or none, cannot teach what it means for a word to be on it.
         share = np.mean(self.rank.get(Strings.of(list(trained)).whole()) % IN_DATA > 0)
         self.hides_own_entry = bool(words) and not 0.005 < share < 0.995
+
+    @functools.cached_property
+    def edges(self) -> WordEdges:
+        return WordEdges(self.words)
 
     def own_entry(self, words: Hashes) -> Int[np.ndarray, "words"]:
         """The rank of words that are to be analysed. That one was in the data says nothing of it."""

@@ -1,23 +1,28 @@
-"""Runs the tagger on strings: the networks propose, the lexicon adds, and the reranker scores."""
+"""Runs the tagger on strings: the networks propose, the lexicon and induction add, the reranker scores."""
 
 import dataclasses
 import itertools
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from jaxtyping import Float, PyTree
 
 from morph.checkpointer import Tree
+from morph.config.induce import InduceConfig
 from morph.config.train import TrainConfig
 from morph.store import schema
 from morph.supervised.candidates import Candidates, Weights
 from morph.supervised.edits import COPY
 from morph.supervised.segmenter import SupervisedSegmenter
-from morph.supervised.tagger import features, repairs
+from morph.supervised.tagger import features, induced, repairs
 from morph.supervised.tagger.lexicon import Lexicon, RankedWords
 from morph.supervised.tagger.networks import Networks
 from morph.supervised.tagger.reranker import Reranker
 from morph.supervised.training_data import Morphs
+
+if TYPE_CHECKING:
+    from morph.adaptor.inference.segmenter import AdaptorSegmenter
 
 _AT_ONCE = 256  # words reranked while the device searches for the next
 _PLAIN = {COPY, f"{COPY} "}  # the only labels of surface segmentation
@@ -29,14 +34,16 @@ class Tagger:
     lexicon: Lexicon
     word_list: RankedWords
     reranker: Reranker
+    induced: "AdaptorSegmenter | None" = None  # of the word list
 
     components = ("network", "reranker")
 
     def propose(self, words: Sequence[str], weights: Weights, beam: int) -> Candidates:
         """The reranked candidates of `words`, from `beam` hypotheses. The search needs no `weights`."""
         proposed, parts = self.networks.log_probs(words, beam), []
+        odds = induced.odds_of(self.induced, words) if self.induced else None
         while some := dict(itertools.islice(proposed, _AT_ONCE)):
-            found = with_repairs(self.networks, some, self.lexicon)
+            found = candidates_of(self.networks, some, self.lexicon, odds)
             own = features.gather(self.reranker.groups, found, self.lexicon, self.word_list)
             parts.append(reranked(found, own.score(self.reranker.weights)))
         return Candidates.joined(parts)
@@ -54,22 +61,28 @@ class Tagger:
         return self.networks.state() | {
             "analyses": self.lexicon.analyses,
             "word_list": {"words": self.word_list.words, "ranks": self.word_list.ranks},
+            "induced": self.induced and self.induced.state(),
             "reranker": self.reranker.state(),
         }
 
 
-def with_repairs(
-    networks: Networks, proposed: Mapping[str, dict[Morphs, float]], lexicon: Lexicon
+def candidates_of(
+    networks: Networks,
+    proposed: Mapping[str, dict[Morphs, float]],
+    lexicon: Lexicon,
+    odds: Mapping[str, induced.CutOdds] | None,
 ) -> Candidates:
-    """What `networks` `proposed` for each word, and its repairs by `lexicon`.
+    """What `networks` `proposed` for each word, its repairs by `lexicon`, and its likeliest cuts by `odds`.
 
-    The components are the log-probability and the origin.
+    The components are the log-probability and the origin; and given `odds`, the log-odds of the cuts.
     """
-    lists, surface = [], _PLAIN.issuperset(networks.edits.labels)
+    lists: list[Mapping[Morphs, Sequence[float]]] = []
+    surface = _PLAIN.issuperset(networks.edits.labels)
     for word, log_probs in proposed.items():
         found = repairs.repaired(lexicon, log_probs, surface=surface)
-        lists.append({morphs: found[morphs] for morphs in networks.script.faithful(word, found)})
-    return Candidates.of(list(proposed), lists, 2)
+        found = {morphs: found[morphs] for morphs in networks.script.faithful(word, found)}
+        lists.append(found if odds is None else induced.joined(word, found, odds.get(word)))
+    return Candidates.of(list(proposed), lists, 2 if odds is None else 3)
 
 
 def reranked(candidates: Candidates, scores: Float[np.ndarray, "candidates"]) -> Candidates:
@@ -84,4 +97,7 @@ def restore(state: Tree, config: TrainConfig) -> SupervisedSegmenter:
     analyses: Mapping[str, Morphs] = {word: tuple(morphs) for word, morphs in own["analyses"].items()}
     lexicon, word_list = Lexicon(analyses, config.lm_order), RankedWords(**own["word_list"], trained=analyses)
     tagger = Tagger(networks, lexicon, word_list, Reranker.from_state(own["reranker"]))
+    if own["induced"] is not None:
+        model = InduceConfig.method.restore(own["induced"], InduceConfig())
+        tagger = dataclasses.replace(tagger, induced=model)
     return SupervisedSegmenter.from_state(state, config, tagger)

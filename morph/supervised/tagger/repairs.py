@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from morph.supervised.tagger.lexicon import Lexicon
 from morph.supervised.training_data import Morphs
 
-PROPOSED, RESPELLED, EXPANDED = range(3)  # where a candidate comes from
+PROPOSED, RESPELLED, EXPANDED, INDUCED = range(4)  # where a candidate comes from
 _REPAIRED = 3  # a word's best candidates
 _WORTH_REPAIRING = math.log(0.02)
 _SHORTEST, _MOST_NEAR = 4, 3  # a shorter morph is near too many others

@@ -1,6 +1,6 @@
 """The log-linear model that weighs a candidate's features."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +8,19 @@ from jaxtyping import Bool, Float
 
 from morph.checkpointer import Tree
 from morph.search import loglinear
-from morph.supervised.tagger.features import SLOTS, CandidateFeatures, Group, Groups
+from morph.supervised.tagger.features import SLOTS, CandidateFeatures, Group, Groups, measures_of
 
-_PRECISION = 12.0  # of the prior on an indicator's weight
 _MEASURE_PRECISION = 20.0
+
+
+class _Prior(NamedTuple):
+    trust: Mapping[str, float]  # the mean of a measure's weight, where that is not zero
+    precision: float  # of an indicator's weight
+
+
+_ALONE = _Prior({"network": 1.0}, 12.0)
+# With few examples, induction is far ahead of the networks; with many, the data outweighs this.
+_WITH_INDUCTION = _Prior({"network": 0.2, "induced": 0.8}, 30.0)
 
 
 class Reranker(NamedTuple):
@@ -34,6 +43,7 @@ class Reranker(NamedTuple):
 
 
 def fit(
+    groups: Groups,
     parts: Sequence[CandidateFeatures],
     owners: loglinear.Owners,
     right: Bool[np.ndarray, "candidates"],
@@ -41,12 +51,13 @@ def fit(
 ) -> list[Float[np.ndarray, "measures+slots"]]:
     """Fits weights under which the `right` candidates of each word (its `owners`) are likeliest.
 
-    `parts` are the candidates' features, in order. Each mask in `taught` picks candidates to learn from, and
-    gets its own weights. With nothing to go by, they trust the first measure, which is the networks'.
+    `parts` are the candidates' features in `groups`, in order. Each mask in `taught` picks candidates to
+    learn from, and gets its own weights. With nothing to go by, they trust the networks and any induction.
     """
     from scipy import sparse
 
-    measures, used = parts[0].measures.shape[1], np.zeros(SLOTS, bool)
+    names = measures_of(groups)
+    measures, used = len(names), np.zeros(SLOTS, bool)
     for part in parts:
         used[part.of_morphs] = used[part.of_wholes] = True
     column, free = np.cumsum(used, dtype=np.int32) - 1, np.append(np.ones(measures, bool), used)
@@ -61,8 +72,9 @@ def fit(
 
     ends = np.cumsum([len(part.measures) for part in parts])
     features = sparse.vstack(list(map(matrix, parts, np.split(owners, ends[:-1]))), format="csr")
-    prior = np.eye(1, features.shape[1])[0]
-    precision = np.where(np.arange(len(prior)) < measures, _MEASURE_PRECISION, _PRECISION)
+    trust, of_indicators = _WITH_INDUCTION if "induced" in names else _ALONE
+    prior = np.pad([trust.get(name, 0.0) for name in names], (0, used.sum()))
+    precision = np.where(np.arange(len(prior)) < measures, _MEASURE_PRECISION, of_indicators)
     weights = np.zeros((len(taught), len(free)), np.float32)
     weights[:, free] = [loglinear.fit(features, owners, right & rows, prior, precision) for rows in taught]
     return list(weights)
