@@ -19,8 +19,9 @@ from morph.data.analysis import Corpus, Words, as_corpus
 from morph.data.orthography import Orthography
 from morph.errors import UserError
 from morph.model import Model, inventory
+from morph.supervised.training_data import AHEAD_OF_INDUCTION, LEAST_LISTED
 
-_ENOUGH_TO_TRAIN = 1000  # analysed words
+_ENOUGH_TO_TRAIN = 1000  # analysed words, however short the list
 
 log = logging.getLogger(__name__)
 
@@ -74,7 +75,7 @@ def induce(
         return Model(config, data_hash, orthography, segmenter, morphemes, learned.scores, learned.selected)
 
     model = fit(config, data_hash, workdir, learn, needs_refit=partial(_needs_refit, data, tailored_to))
-    _report(model.scores)
+    _report(model.scores, len(listed.keys() - held.keys()))
     return model
 
 
@@ -97,13 +98,13 @@ def _needs_refit(data: InductionData, tailored_to: str, model: Model) -> bool:
     return True
 
 
-def _report(scores: Mapping[str, float]) -> None:
+def _report(scores: Mapping[str, float], unanalysed: int) -> None:
     if examples := scores.get("examples"):
         log.info(
             "From %d example(s), expect a boundary F of about %.2f.", examples, scores["expected_boundary_f"]
         )
-        if examples >= _ENOUGH_TO_TRAIN:
-            log.info('With so many, "morph train --word_list" does better.')
+        if examples >= (AHEAD_OF_INDUCTION if unanalysed >= LEAST_LISTED else _ENOUGH_TO_TRAIN):
+            log.info('With so many, "morph train --word_list" is likely to do better.')
 
 
 def _types(

@@ -21,7 +21,7 @@ from morph.store import runs
 from morph.supervised import scorers, training_data
 from morph.supervised.derivations import further_analyses, with_roles
 
-_FEW = 200  # analysed words; up to here, induction with them is more accurate
+_FEW = 200  # analysed words; up to here, induction with them beats a tagger that lacks it
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +43,8 @@ def train(
         data: A corpus, analyses, or (word, morphs) pairs.
         config: The method and its settings; by default, the tagger's.
         dev: Analysed words to tune on. Without them, some of `data` are held out.
-        word_list: Words of the language, which the tagger adds to the unanalysed words of `data`.
+        word_list: Words of the language, which the tagger adds to the unanalysed words of `data`. If
+            the analyses are few and spell their words, it also induces the cuts of that list.
         derivations: Shallow analyses from a dictionary, such as `un- happy -ness`. A tagger analyses them
             further, in the conventions of `data`, and learns from those that `data` bears out.
         workdir: A folder for checkpoints and the model. The same call resumes there.
@@ -103,10 +104,10 @@ def train(
         context, expected = texts.learn(learned.held_out, config.seed) if texts else (inherited, {})
         scores = {**learned.scores, **expected}
         _report(scores)
-        if not start and _suits_induction(plain.train):
-            log.info(
-                'With so few, "morph induce --data=WORD_LIST --annotations=FILE" is likely to do better.'
-            )
+        if not start:
+            _advise(plain, config)
+        elif getattr(cast(Any, start.segmenter).proposer, "induced", None):
+            log.info("The induced model stays as it was; training afresh with --word_list would refit it.")
         return Model(
             config,
             data_hash,
@@ -138,10 +139,15 @@ def _derived(
     return with_roles(further, plain.train, derivations) if any(a.roles for a in plain.train) else further
 
 
-def _suits_induction(analyses: Sequence[Analysis]) -> bool:
-    """Induction only cuts, so the morphs must spell their words."""
-    spelled = {each.word: "".join(each.morphs) == each.word for each in analyses}
-    return len(spelled) <= _FEW and sum(spelled.values()) >= 0.98 * len(spelled)
+def _advise(plain: training_data.TrainingData, config: TrainConfig) -> None:
+    """Says so if few surface analyses would be better used another way."""
+    examples = len({analysis.word for analysis in plain.train})
+    if examples > _FEW or not training_data.is_surface(plain.train):
+        return
+    if "word_list" not in config.method.inputs or not training_data.gains_by_induction(plain):
+        log.info("With so few, the tagger is likely to do better given a --word_list of thousands of words.")
+    elif examples < training_data.AHEAD_OF_INDUCTION:
+        log.info('With so few, "morph induce --data=WORD_LIST --annotations=FILE" does about as well.')
 
 
 def _report(scores: Mapping[str, float]) -> None:

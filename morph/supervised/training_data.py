@@ -21,7 +21,8 @@ IN_DATA = 9  # a rank
 COMMONEST = 4000  # the morphemes that a model lists if it keeps no words
 _SURFACE = 0.98  # the share of analyses that must spell their words, since induction only cuts
 _MOST_TO_INDUCE = 5000  # analysed words; the gain from induction falls as they grow
-_LEAST_LISTED = 300  # other words; fewer say too little of affixes to be worth compiling the sampler
+LEAST_LISTED = 300  # other words; fewer say too little of affixes to be worth compiling the sampler
+AHEAD_OF_INDUCTION = 50  # analysed words; from here, a tagger that has induction does better than it alone
 
 log = logging.getLogger(__name__)
 
@@ -125,7 +126,7 @@ def gains_by_induction(data: TrainingData) -> bool:
     return (
         len(analysed) <= _MOST_TO_INDUCE
         and is_surface(data.train)
-        and len(list(itertools.islice(others, _LEAST_LISTED))) == _LEAST_LISTED
+        and len(list(itertools.islice(others, LEAST_LISTED))) == LEAST_LISTED
     )
 
 

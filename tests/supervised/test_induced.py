@@ -15,7 +15,7 @@ from morph.checkpointer import Checkpointer
 from morph.data.alphabet import Alphabet, letters
 from morph.data.sample import generated_sample
 from morph.supervised import training_data
-from morph.supervised.tagger import induced, inducing, repairs
+from morph.supervised.tagger import features, induced, inducing, repairs, reranker
 from morph.supervised.tagger.edges import WordEdges
 from morph.supervised.tagger.hashing import Strings
 from morph.supervised.training_data import TrainingData
@@ -79,6 +79,16 @@ def test_only_few_surface_analyses_with_a_list_of_other_words_are_induced():
     assert not gains(surface, SURFACE)
     assert not gains(generated_sample(100), SURFACE)
     assert not gains([Analysis(f"{n}s", (str(n), "s")) for n in range(8000)], SURFACE)
+
+
+def test_ten_words_do_not_move_the_reranker_far_from_induction():
+    measures = np.tile(np.eye(len(names := features.measures_of(features.WITH_INDUCTION)))[:2], (10, 1))
+    part = features.CandidateFeatures(
+        measures, np.zeros((1, 0), int), np.zeros((1, 20), int), np.zeros(0, int)
+    )
+    owners, right = np.arange(20) // 2, np.arange(20) % 2 == 0
+    [weights] = reranker.fit(features.WITH_INDUCTION, [part], owners, right, [np.ones(20, bool)])
+    assert weights[: len(names)] == pytest.approx([float(name == "induced") for name in names], abs=0.01)
 
 
 def test_the_commonest_words_are_sampled(sampled_lists, monkeypatch):

@@ -37,7 +37,7 @@ def learn(data: TrainingData, seed: int, checkpointer: Checkpointer) -> Induced:
     examples = {word: _by_letters(word, own) for word, own in analyses.items() if "".join(own) == word}
     model, _ = tailor.tailor(described, examples, prior.shipped(), config.threshold)
     chances = tailor.held_out_chances(described, examples, prior.shipped())
-    held_out = {word: induced.cut_odds(word, own, config.threshold) for word, own in chances.items()}
+    held_out = {word: induced.cut_odds(word, own.tolist(), config.threshold) for word, own in chances.items()}
     odds = induced.odds_of(model, list(analyses))
     return Induced(model, {word: held_out.get(word, own) for word, own in odds.items()})
 

@@ -10,17 +10,17 @@ from morph.checkpointer import Tree
 from morph.search import loglinear
 from morph.supervised.tagger.features import SLOTS, CandidateFeatures, Group, Groups, measures_of
 
-_MEASURE_PRECISION = 20.0
-
 
 class _Prior(NamedTuple):
     trust: Mapping[str, float]  # the mean of a measure's weight, where that is not zero
-    precision: float  # of an indicator's weight
+    of_measures: float  # the precision of their weights
+    of_indicators: float
 
 
-_ALONE = _Prior({"network": 1.0}, 12.0)
-# With few examples, induction is far ahead of the networks; with many, the data outweighs this.
-_WITH_INDUCTION = _Prior({"network": 0.2, "induced": 0.8}, 30.0)
+_ALONE = _Prior({"network": 1.0}, 20.0, 12.0)
+_WITH_INDUCTION = _Prior({"network": 0.2, "induced": 0.8}, 20.0, 30.0)
+# Whatever the reranker learns from ten words does more harm than good, and from fifty it helps.
+_FEW, _INDUCTION_FIRST = 30, _Prior({"induced": 1.0}, 2000.0, 3000.0)
 
 
 class Reranker(NamedTuple):
@@ -72,9 +72,10 @@ def fit(
 
     ends = np.cumsum([len(part.measures) for part in parts])
     features = sparse.vstack(list(map(matrix, parts, np.split(owners, ends[:-1]))), format="csr")
-    trust, of_indicators = _WITH_INDUCTION if "induced" in names else _ALONE
+    with_induction = _INDUCTION_FIRST if len(np.unique(owners)) < _FEW else _WITH_INDUCTION
+    trust, of_measures, of_indicators = with_induction if "induced" in names else _ALONE
     prior = np.pad([trust.get(name, 0.0) for name in names], (0, used.sum()))
-    precision = np.where(np.arange(len(prior)) < measures, _MEASURE_PRECISION, of_indicators)
+    precision = np.where(np.arange(len(prior)) < measures, of_measures, of_indicators)
     weights = np.zeros((len(taught), len(free)), np.float32)
     weights[:, free] = [loglinear.fit(features, owners, right & rows, prior, precision) for rows in taught]
     return list(weights)
