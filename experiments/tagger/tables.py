@@ -5,7 +5,6 @@ python -m experiments.tagger.tables --parts=czech,curve,chipmunk,initialisation
 """
 
 import argparse
-import random
 import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,6 +15,7 @@ import numpy as np
 import morph
 from experiments import figures
 from experiments.figures import Row, mean, write_csv
+from experiments.unsupervised import tagging
 from experiments.unsupervised.chipmunk import CODES
 from experiments.unsupervised.languages import language
 from morph import Analysis
@@ -77,23 +77,11 @@ def chipmunk(flags: argparse.Namespace) -> Iterator[Row]:
     rows = {}
     for name, code in CODES.items():
         train, gold = morph.read(f"chipmunk:{code}/trn"), morph.read(f"chipmunk:{code}/tst")
-        listed = language(name).cut_to(flags.words).listed
-        model = morph.train(train, word_list=listed, workdir=flags.workdir / f"chipmunk-{name}")
+        model = tagging.trained(f"{name} chipmunk long", list(train), language(name).listed, flags.samples)
         scores = morph.evaluate(gold, morph.segment(model, gold.words), metrics="boundary")
         rows[name] = {"boundary_f": scores["boundary"]["f"], **judged(model, gold)}
     rows["mean"] = mean(list(rows.values()))
-    return ({"language": name, "words": flags.words or "all", **row} for name, row in rows.items())
-
-
-def few(flags: argparse.Namespace) -> Iterator[Row]:
-    """Surface segmentation from few examples and 5,000 bare words, to set beside induction."""
-    for name in ("english", "turkish", "zulu"):
-        train, gold = (morph.read(f"chipmunk:{CODES[name]}/{part}") for part in ("trn", "tst"))
-        for size in (200, 50):
-            examples = random.Random(0).sample(list(train), size)
-            model = morph.train(examples, word_list=language(name).cut_to(5000).listed)
-            scores = morph.evaluate(gold, morph.segment(model, gold.words), metrics="boundary")
-            yield {"language": name, "examples": size, "boundary_f": scores["boundary"]["f"]}
+    return ({"language": name, **row} for name, row in rows.items())
 
 
 def initialisation(flags: argparse.Namespace) -> Iterator[Row]:
@@ -105,7 +93,7 @@ def initialisation(flags: argparse.Namespace) -> Iterator[Row]:
         yield {"language": flags.language, "init": init, "dev_error": judged(model, dev)["error"]}
 
 
-PARTS = {part.__name__: part for part in (canonical, czech, curve, chipmunk, few, initialisation)}
+PARTS = {part.__name__: part for part in (canonical, czech, curve, chipmunk, initialisation)}
 
 
 def main() -> None:
@@ -114,7 +102,8 @@ def main() -> None:
     parser.add_argument("--workdir", type=Path, default="runs/tagger", help="default: %(default)s")
     parser.add_argument("--language", default="english", help="of the curve and the initialisations")
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 500, 2000, 8000], help="of the curve")
-    parser.add_argument("--words", type=int, help="a random part of each chipmunk word list; default: all")
+    about = "the workdir of experiments.unsupervised.curve, which chipmunk shares; default: %(default)s"
+    parser.add_argument("--samples", type=Path, default="runs/unsupervised", help=about)
     flags, flags.others = parser.parse_known_args()
     start_jax(Hardware())
     for part in flags.parts.split(","):

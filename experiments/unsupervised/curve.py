@@ -5,7 +5,7 @@ python -m experiments.unsupervised.curve --parts none examples chipmunk
 none      With no examples, beside the rule of release 0.1.0 on the same samples, and PrStSu+SM.
 examples  With random gold words as examples, or the sheet's; on the other gold words.
 chipmunk  With the training words of Cotterell et al. (2015), on their test words, which are new to the model.
-          Given --morfessor=PATH, semi-supervised Morfessor learns from the same.
+          The tagger learns from the same; and given --morfessor=PATH, so does semi-supervised Morfessor.
 """
 
 import argparse
@@ -18,7 +18,7 @@ import numpy as np
 
 import morph
 from experiments import figures
-from experiments.unsupervised import prior, samples, sets
+from experiments.unsupervised import prior, samples, sets, tagging
 from experiments.unsupervised.morfessor import Morfessor
 from morph import Analysis
 from morph.adaptor.inference.decisions import decide
@@ -26,6 +26,7 @@ from morph.adaptor.padding import ranges
 from morph.adaptor.tailoring import tailor
 from morph.adaptor.tailoring.describing import DescribedList
 from morph.adaptor.tailoring.judging import judged
+from morph.cli.runs import Hardware, start_jax
 from morph.data.alphabet import letters
 
 THRESHOLD = morph.InduceConfig().threshold or 0
@@ -119,7 +120,9 @@ def chipmunk(flags: argparse.Namespace) -> Iterator[figures.Row]:
         training = random.Random(0).sample(own := samples.plain(name).gold, len(own))
         for size in SIZES:
             row: figures.Row = {"set": name, "examples": size, **trial.scores(training[:size], test)}
-            if flags.morfessor:
+            if size:
+                row |= _tagger_scores(name, training[:size], test, flags.workdir)
+            if flags.morfessor and name.split()[0] in flags.morfessor_on:
                 words = list(
                     dict.fromkeys([*trial.described.sampled.words, *(a.word for a in training[:size])])
                 )
@@ -128,10 +131,29 @@ def chipmunk(flags: argparse.Namespace) -> Iterator[figures.Row]:
             yield row
 
 
+def _tagger_scores(
+    name: str, examples: Sequence[Analysis], test: Sequence[Analysis], workdir: Path
+) -> dict[str, float]:
+    """The tagger reads its examples as published; all of them, if `examples` are all that can be cut."""
+    given, words = list(morph.read(f"chipmunk:{name[:3]}/trn")), {a.word for a in examples}
+    if len(examples) < len(samples.plain(name).gold):
+        given = [a for a in given if a.word in words]
+    model = tagging.trained(name, given, list(sets.load(name).counts), workdir)
+    found = morph.segment(model, [a.word for a in test])
+    is_right = np.array([a.morphs in (g.morphs, *g.alternatives) for a, g in zip(found, test, strict=True)])
+    return {
+        "tagger_boundary_f": boundary_f(test, found),
+        "tagger_calibration_error": figures.calibration_error(found, is_right),
+    }
+
+
 if __name__ == "__main__":
     parts, parser = {part.__name__: part for part in (none, examples, chipmunk)}, samples.parser(__doc__)
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--morfessor", metavar="PATH", help="its command")
+    languages = [name.split()[0] for name in sets.CHIPMUNK]
+    parser.add_argument("--morfessor_on", nargs="+", choices=languages, default=languages)
     given = parser.parse_args()
+    start_jax(Hardware())
     for part in given.parts:
         figures.write_csv(given.results / f"unsupervised_curve_{part}.csv", list(parts[part](given)))

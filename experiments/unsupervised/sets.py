@@ -5,6 +5,7 @@ A *short* one has only some of the gold words.
 A *common* set is a list with counts, whose commonest words are judged by token.
 A *top* one has only the first thousand of those, without their counts.
 A *chipmunk* set has the gold of Cotterell et al. (2015), whose words are not added to its list.
+A *chipmunk long* one has as many words in that list as the tagger samples.
 """
 
 import functools
@@ -18,6 +19,7 @@ from typing import NamedTuple, TypeVar
 import morph
 from experiments.unsupervised import languages
 from morph import Analysis
+from morph.supervised.tagger.inducing import MOST_SAMPLED
 
 Item = TypeVar("Item")
 
@@ -68,11 +70,10 @@ def load(name: str, part: str = "train") -> Set:
         )
         tokens = [a for a in morph.read(source) if a.word.isalpha()]
         return _by_token(Counter(a.word.lower() for a in tokens), tokens)
-    if kind == "chipmunk":
+    if kind in ("chipmunk", "chipmunk long"):
         gold = morph.read(f"chipmunk:{language[:3]}/{'trn' if part == 'train' else 'tst'}")
-        return Set(
-            dict.fromkeys(languages.language(language).cut_to(_BESIDE_PEER).listed, 1), _merged(gold), {}
-        )
+        size = _BESIDE_PEER if kind == "chipmunk" else MOST_SAMPLED
+        return Set(dict.fromkeys(languages.language(language).cut_to(size).listed, 1), _merged(gold), {})
     if kind == "top":
         counts, gold, tokens = _common(language, part)
         top = dict.fromkeys([word for word, _ in Counter(counts).most_common(COMMONEST // 2)], 1)
