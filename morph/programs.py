@@ -46,13 +46,13 @@ def kept(function: Callable[..., Any]) -> Callable[..., Any]:
     def program(*arguments: Any) -> Any:
         leaves, tree = jax.tree.flatten(arguments)
         shapes = [jax.ShapeDtypeStruct(x.shape, x.dtype, weak_type=x.weak_type) for x in leaves]
-        if not (path := _path(function, tree, shapes)):
-            return function(*arguments)
-        if not (exported := _read(path)):
-            _write(
-                path, exported := _exported(lambda *flat: function(*jax.tree.unflatten(tree, flat)), shapes)
-            )
-        return exported.call(*leaves)
+        if path := _path(function, tree, shapes):
+            with contextlib.suppress(Exception):  # a fault of the function's own comes again below
+                if not (exported := _read(path)):
+                    exported = _exported(lambda *flat: function(*jax.tree.unflatten(tree, flat)), shapes)
+                    _write(path, exported)
+                return exported.call(*leaves)
+        return function(*arguments)
 
     return program
 
@@ -106,7 +106,8 @@ def _described(value: Any) -> Any:
     if isinstance(value, jax.tree_util.PyTreeDef):
         return _described((value.node_data(), value.children()))
     if name := getattr(value, "__qualname__", None):  # a class or a function
-        if value.__module__.partition(".")[0] in ("morph", "builtins") and "<" not in name:
+        is_plain = "<" not in name and not hasattr(value, "__self__")  # no closure, and no bound method
+        if is_plain and value.__module__.partition(".")[0] in ("morph", "builtins"):
             return value.__module__, name
     elif dataclasses.is_dataclass(value):
         return _described([type(value), *(getattr(value, field.name) for field in dataclasses.fields(value))])

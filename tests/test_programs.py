@@ -68,6 +68,11 @@ def test_nothing_is_kept_of_code_that_the_key_does_not_cover(traces, tmp_path):
     assert traces()
 
 
+def test_a_failure_to_export_costs_only_time(traces, monkeypatch):
+    monkeypatch.delattr(jax.export, "export")
+    assert [traces(), traces()] == [True, True]
+
+
 def test_a_damaged_program_is_replaced_and_a_folder_open_to_others_is_not_read(traces, tmp_path):
     traces()
     [file] = tmp_path.glob("traced-*/*")

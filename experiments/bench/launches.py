@@ -188,7 +188,7 @@ def decode_costs(model: morph.Model, words: list[str]) -> list[Cost]:
     segmenter: Any = model.segmenter
     ensemble: Ensemble = segmenter.proposer
     with mock.patch.object(devices, "tile", lambda: 0):
-        search, rows = ensemble.search(ensemble.config.beam)
+        search, rows = ensemble.search_settings(ensemble.config.beam)
     spellings = (ensemble.script.encode(model.orthography.plain(word)) for word in words)
     batch = padded([ids for ids in spellings if len(ids) <= _WIDTH][: _ROWS // rows], (_ROWS // rows, _WIDTH))
     weights = ensemble.feature_weights(segmenter.weights[: len(ensemble.components)])

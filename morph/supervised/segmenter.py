@@ -42,7 +42,7 @@ class SupervisedSegmenter:
         """Up to `nbest` analyses of each of `words`, best first. `beam` is None for the model's own."""
         found: dict[str, list[Analysis]] = {}
         guessed: dict[str, list[Analysis]] = {}
-        for lists in self._guesses(words) if beam in (None, self.config.beam) else ():
+        for lists in self._guesses(words, beam):
             if nbest == 1:
                 found |= self._finished(lists, nbest)
             else:
@@ -72,9 +72,9 @@ class SupervisedSegmenter:
             for word, own in lists.items()
         }
 
-    def _guesses(self, words: Sequence[str]) -> Iterator[dict[str, list[Analysis]]]:
+    def _guesses(self, words: Sequence[str], beam: int | None) -> Iterator[dict[str, list[Analysis]]]:
         """Those of the networks' greedy guesses that stand, for some of `words` at a time."""
-        if not self.screen:
+        if not self.screen or beam not in (None, self.config.beam):
             return
         proposer: Any = self.proposer
         for found in proposer.networks.proposals(words, 1):

@@ -89,5 +89,6 @@ class Table:
         while len(behind):
             row[behind] += 1
             behind = behind[self.keys.take(row.take(behind)) < keys.take(behind)]
-        row += (self.keys.take(row) != keys) * len(self.keys)  # a mask would branch, on what is a toss-up
+        # A missing key goes past the end, and is clipped to the default row.
+        row += (self.keys.take(row) != keys) * len(self.keys)
         return self._columns.take(row, 1, mode="clip")

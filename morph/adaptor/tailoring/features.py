@@ -27,9 +27,7 @@ def list_features(
     features["commonness"] = listed.commonness[places.word] if listed else 0
     features["word nats"] = np.log(sides[0].nats + sides[1].nats + 0.1)
     for (before, after), seen in windows.items():
-        features[f"window {before} {after} places"] = np.log(
-            1 + seen.places
-        )  # numpy does not vectorise log1p
+        features[f"window {before} {after} places"] = np.log(1 + seen.places)  # log1p is slower
         features[f"window {before} {after} cuts"] = _mean(seen.cuts, seen, usual)
     affixes = []
     for (name, window), side, opposite, table in zip(

@@ -69,8 +69,8 @@ class Ensemble:
         every[self.used] = weights
         return every[1:]
 
-    def search(self, beam: int) -> tuple[fusion.FusionSearch, int]:
-        """How this device searches with `beam` hypotheses, and the rows of a batch that a word keeps busy."""
+    def search_settings(self, beam: int) -> tuple[fusion.FusionSearch, int]:
+        """How this device searches with `beam` hypotheses, and the rows that a word keeps busy."""
         config = self.config
         synchronised = bool(config.synchronise and self.used[1:].any())
         tile = math.ceil(_TILE / config.ensemble) if devices.tile() else 0
@@ -79,7 +79,7 @@ class Ensemble:
 
     def propose(self, words: Sequence[str], weights: Weights, beam: int) -> Candidates:
         """The candidates of `words`, from a search of `beam` hypotheses under `weights`."""
-        how, rows = self.search(beam)
+        how, rows = self.search_settings(beam)
         spellings, stand_ins = zip(*map(self._spell, words), strict=True)
         lists: list[dict] = [{}] * len(words)
         shared = self.members, self.lm, self.feature_weights(weights), how
