@@ -1,4 +1,4 @@
-"""The training data of the ready models: SIGMORPHON 2022, corrections, and for Czech what follows from derivations.
+"""The training data of the ready models: SIGMORPHON 2022, corrections, and further words for Czech.
 
     python -m experiments.ready.corpora --output=DIR en fr    # writes NAME.tsv.gz and NAME.heldout.tsv
     python -m experiments.ready.corpora --measure en fr       # each origin's precision on the held-out words

@@ -19,7 +19,7 @@ from morph.errors import UserError
 from morph.model import Model, inventory
 from morph.store import runs
 from morph.supervised import scorers, training_data
-from morph.supervised.derivations import further_analyses, with_roles
+from morph.supervised.derivations import further_analyses
 
 _FEW = 200  # analysed words; up to here, induction with them beats a tagger that lacks it
 
@@ -46,7 +46,7 @@ def train(
         word_list: Words of the language, which the tagger adds to the unanalysed words of `data`. If
             the analyses are few and spell their words, it also induces the cuts of that list.
         derivations: Shallow analyses from a dictionary, such as `un- happy -ness`. A tagger analyses them
-            further, in the conventions of `data`, and learns from those that `data` bears out.
+            further, in the conventions of `data`, and first learns from those that `data` bears out.
         workdir: A folder for checkpoints and the model. The same call resumes there.
         network_from: The workdir of a run on the same data, whose networks are used without training.
         start_from: A tagger, or its name, file or workdir, which goes on to learn `data`. Its sizes stay.
@@ -76,10 +76,9 @@ def train(
     plain = training_data.TrainingData(_plain(corpus, orthography), _plain(held, orthography), known)
     _check(plain, corpus, held)
     if shallow.words:
-        plain = plain._replace(
-            train=[*plain.train, *_derived(plain, _plain(shallow, orthography), shallow.source)]
-        )
-    examples = store.fingerprint(*([a[:2] for a in part] for part in (plain.train, plain.dev)))
+        plain = plain._replace(derived=_derived(plain, _plain(shallow, orthography), shallow.source))
+    parts = [plain.train, plain.dev, *filter(None, [plain.derived])]
+    examples = store.fingerprint(*([a[:2] for a in part] for part in parts))
     data_hash = f"{examples}-{store.fingerprint([_rows(plain.train), _rows(plain.dev), plain.word_list])}"
     if start:  # its networks are no others' to borrow
         data_hash = f"{continuing.fingerprint(start)}-{data_hash}"
@@ -130,13 +129,13 @@ def train(
 def _derived(
     plain: training_data.TrainingData, derivations: Sequence[Analysis], source: str
 ) -> list[Analysis]:
-    """The words that `derivations`, from `source`, add to the training words."""
+    """The words that `derivations`, from `source`, add."""
     if not derivations:
         raise UserError(f"{source} has no analyses; a list of bare words goes in --word_list.")
     found = further_analyses(plain.train, derivations, excluded=[each.word for each in plain.dev])
     further = [*found["derived"], *found["base"]]
     log.info("%s adds %d word(s) in the conventions of the analysed ones.", source, len(further))
-    return with_roles(further, plain.train, derivations) if any(a.roles for a in plain.train) else further
+    return further
 
 
 def _advise(plain: training_data.TrainingData, config: TrainConfig) -> None:

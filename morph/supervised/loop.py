@@ -23,6 +23,7 @@ Rows = Int[np.ndarray, "rows"]
 _BUCKET_PRICE = 8000  # a bucket costs seconds to compile: about what this much padding costs in a run
 _MOST_BUCKETS = 4
 _REFIT = 0.25  # epochs on all the words, for each one with some held out
+_PRETRAINING = 2  # epochs
 _ASSESSED_AT_ONCE = 50
 _TOLERANCE = 0.02  # of a mean log-likelihood, which another device rounds differently
 
@@ -132,14 +133,28 @@ def train(
     return ensemble
 
 
-def refit(
-    checkpointer: Checkpointer, plan: TrainingPlan, ensemble: EnsembleState, epochs: int
+def pretrain(
+    checkpointer: Checkpointer, plan: TrainingPlan, ensemble: EnsembleState, pools: Sequence[Rows], words: int
 ) -> EnsembleState:
-    """Takes `ensemble`, which had `epochs` on some examples of `plan`, briefly through them all.
+    """`ensemble`, to start afresh after a brief training on `pools` and on any rougher examples.
+
+    Those are the examples of `plan` after the first `words`. Mixed in to the end, they would do harm.
+    """
+    if not len(rough := np.arange(words, len(plan.bucket))):
+        return ensemble
+    mixed = [np.append(pool, rough) for pool in pools]
+    kept = train(checkpointer, "pretraining", plan, ensemble, _PRETRAINING, mixed).kept
+    return start(plan, len(kept), stacked(kept))
+
+
+def refit(
+    checkpointer: Checkpointer, plan: TrainingPlan, ensemble: EnsembleState, epochs: int, words: int
+) -> EnsembleState:
+    """Takes `ensemble`, which had `epochs` on some of the first `words` of `plan`, briefly through them all.
 
     The stage's name in `checkpointer` holds the epochs, so that a run that is extended refits afresh.
     """
-    more, everything = max(1, round(_REFIT * epochs)), [np.arange(len(plan.bucket))]
+    more, everything = max(1, round(_REFIT * epochs)), [np.arange(words)]
     return train(checkpointer, f"refit_after_{epochs}", plan, from_kept(ensemble), more, everything)
 
 

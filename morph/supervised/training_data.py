@@ -33,6 +33,7 @@ class TrainingData(NamedTuple):
     train: Sequence[Analysis]  # tokens, in plain form
     dev: Sequence[Analysis] = ()
     word_list: Mapping[str, int] = {}  # each word's rank, as `word_list` gives it
+    derived: Sequence[Analysis] = ()  # what a program made of a dictionary; less to be trusted than `train`
 
 
 def usable(analyses: Iterable[Analysis], source: str) -> list[Analysis]:

@@ -158,8 +158,10 @@ def test_roles_of_the_commonest_morphs_still_tag_the_rest():
     assert roles.tag([("un", "stem40"), ("new", "s")]) == [("prefix", "stem"), ("stem", "suffix")]
 
 
-def test_derivations_teach_words_that_the_data_lacks(tiny):
+def test_derivations_are_learned_first_and_never_taken_for_the_users_analyses(tiny, tmp_path):
     shallow = [morph.Analysis("unquizzed", ("un", "quizzed"), roles=("prefix", "stem"))]
     data = [*tiny.train, morph.Analysis("quizzed", ("quiz", "ed"))]
-    model = morph.train(data, tiny.config(epochs=1), derivations=shallow)
-    assert morph.segment(model, ["unquizzed"])[0].morphs == ("un", "quiz", "ed")
+    model = morph.train(data, tiny.config(epochs=1), derivations=shallow, workdir=tmp_path)
+    stages = [json.loads(line)["stage"] for line in (tmp_path / "metrics.jsonl").read_text().splitlines()]
+    assert stages[:3] == ["pretraining", "pretraining", "network"]
+    assert "unquizzed" not in model.segmenter.seen.counts

@@ -36,8 +36,8 @@ def learn_compact(data: TrainingData, config: TrainConfig, checkpointer: Checkpo
     """Trains a compact tagger on `data` as `config` says, keeping its place with `checkpointer`."""
     pairs, split = _pairs(data, config)
     blank, examples = Networks.blank(config, pairs)
-    epochs = loop.epochs_for(config, len(pairs), round(np.clip(20 * (8000 / len(pairs)) ** 0.3, 8, 100)))
-    tried, final = _train(blank, examples, len(pairs) - split.held, epochs, checkpointer)
+    epochs = loop.epochs_for(config, split.words, round(np.clip(20 * (8000 / split.words) ** 0.3, 8, 100)))
+    tried, final = _train(blank, examples, split, epochs, checkpointer)
     untaught = Compact(blank, KnownMorphemes.of({analysis.morphs for analysis in split.data.train}))
     learned = _calibrated(untaught, None, _SURE, tried, final, split, data)
     if config.keep_words:
@@ -58,9 +58,9 @@ def go_on(
     proposer: Any = start.proposer
     networks = _extended(dataclasses.replace(proposer.networks, config=config), pairs)
     # Fewer for a large corpus; and for a few words too, as learning those by heart spoils the others.
-    usual = 20 * min((100 / len(pairs)) ** 0.25, (len(pairs) / 100) ** 0.5)
-    epochs = loop.epochs_for(config, len(pairs), round(max(usual, 4)))
-    tried, final = _train(networks, networks.examples(pairs), len(pairs) - split.held, epochs, checkpointer)
+    usual = 20 * min((100 / split.words) ** 0.25, (split.words / 100) ** 0.5)
+    epochs = loop.epochs_for(config, split.words, round(max(usual, 4)))
+    tried, final = _train(networks, networks.examples(pairs), split, epochs, checkpointer)
     learned = _calibrated(
         proposer, start.weights, start.screen and start.screen.least, tried, final, split, data
     )
@@ -79,25 +79,28 @@ def go_on(
 @dataclasses.dataclass(frozen=True)
 class _Split:
     data: TrainingData  # with a dev set
-    held: int  # the number of training pairs that it took, which come last
+    taught: int  # the number of training pairs that it leaves, which come first
+    words: int  # with those that it took. Derived pairs come last.
 
 
 def _pairs(data: TrainingData, config: TrainConfig) -> tuple[list[Pair], _Split]:
     split = training_data.with_dev(data, config.seed)
     held = [] if data.dev else training_data.pairs(split.dev, config.regime)
-    return training_data.pairs(split.train, config.regime) + held, _Split(split, len(held))
+    taught, derived = (training_data.pairs(part, config.regime) for part in (split.train, data.derived))
+    return taught + held + derived, _Split(split, len(taught), len(taught) + len(held))
 
 
 def _train(
-    networks: Networks, examples: Examples, taught: int, epochs: int, checkpointer: Checkpointer
+    networks: Networks, examples: Examples, split: _Split, epochs: int, checkpointer: Checkpointer
 ) -> tuple[Networks, Networks]:
-    """`networks` after `epochs` on the first `taught` of the `examples`, and after going on with them all."""
-    config, rows = networks.config, np.arange(len(examples.source))
+    """`networks` after `epochs` on the `examples` that `split` leaves, and after going on with the rest."""
+    config, pools = networks.config, [np.arange(split.taught)]
     plan = loop.prepare(networks.network, examples, config)
     untrained = loop.start(plan, config.ensemble, networks.members)
-    tried = final = loop.train(checkpointer, "network", plan, untrained, epochs, [rows[:taught]])
-    if taught < len(rows):
-        final = loop.refit(checkpointer, plan, tried, epochs)
+    untrained = loop.pretrain(checkpointer, plan, untrained, pools, split.words)
+    tried = final = loop.train(checkpointer, "network", plan, untrained, epochs, pools)
+    if split.taught < split.words:
+        final = loop.refit(checkpointer, plan, tried, epochs, split.words)
     before, after = (
         dataclasses.replace(networks, members=loop.stacked(each.kept)) for each in (tried, final)
     )

@@ -39,9 +39,7 @@ def learn(data: TrainingData, config: TrainConfig, checkpointer: Checkpointer) -
     analyses = training_data.commonest(data.train)
     subfolds = math.ceil(_SUBFOLDS / config.folds) * config.folds
     subfold_of = training_data.folds(analyses, subfolds, config.seed)
-    networks, proposed = _train_networks(
-        training_data.pairs(data.train, config.regime), subfold_of, config, checkpointer
-    )
+    networks, proposed = _train_networks(data, subfold_of, config, checkpointer)
     word_list = RankedWords(list(data.word_list), np.array(list(data.word_list.values()), np.int8), analyses)
     gold, dev = (
         training_data.gold(data.train),
@@ -69,13 +67,14 @@ def learn(data: TrainingData, config: TrainConfig, checkpointer: Checkpointer) -
 
 
 def _train_networks(
-    pairs: Sequence[training_data.Pair],
+    data: TrainingData,
     subfold_of: Mapping[str, int],
     config: TrainConfig,
     checkpointer: Checkpointer,
 ) -> tuple[Networks, dict[str, dict[Morphs, float]]]:
     """The networks, and what they proposed for each word that some of them had not yet seen."""
-    blank, examples = Networks.blank(config, pairs)
+    pairs, derived = (training_data.pairs(part, config.regime) for part in (data.train, data.derived))
+    blank, examples = Networks.blank(config, pairs + derived)
     plan = loop.prepare(blank.network, examples, config)
     fold, folds = (
         np.array([subfold_of[word] % config.folds for word, _ in pairs]),
@@ -87,13 +86,14 @@ def _train_networks(
     ]
     epochs = loop.epochs_for(config, len(pairs), round(np.clip(14 * (8000 / len(pairs)) ** 0.4, 5, 120)))
     untrained = loop.start(plan, max(config.ensemble, len(folds)))
+    untrained = loop.pretrain(checkpointer, plan, untrained, pools, len(pairs))
     crossed = loop.train(checkpointer, "network", plan, untrained, epochs, pools, watched)
     proposed: dict[str, dict[Morphs, float]] = {}
     for number in folds:
         words = [word for word in subfold_of if subfold_of[word] % config.folds == number]
         fold_network = dataclasses.replace(blank, members=loop.stacked([crossed.kept[number]]))
         proposed.update(fold_network.log_probs(words[: _MOST_HELD_OUT // config.folds], config.beam))
-    refitted = loop.refit(checkpointer, plan, crossed.part(slice(config.ensemble)), epochs)
+    refitted = loop.refit(checkpointer, plan, crossed.part(slice(config.ensemble)), epochs, len(pairs))
     return dataclasses.replace(blank, members=loop.stacked(refitted.kept)), proposed
 
 
