@@ -17,7 +17,7 @@ wheel: .venv/dev
 	rm -rf dist
 	$(BIN)/python -m build --quiet --no-isolation
 	PYTHON=$(PYTHON) XLA_FLAGS=--xla_backend_optimization_level=0 \
-		.ci/install "$$PWD"/dist/*.whl --analysed=10 --words=wordfreq:en:100
+		.ci/install "$$PWD"/dist/*.whl
 
 .venv/runtime: setup.cfg
 	$(PYTHON) -m venv .venv

@@ -1,12 +1,14 @@
 """The parts that start from a ready model: segmenting, its file, going on, and the exported tokenizer."""
 
+import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import morph
 from experiments.bench import segmenting
-from experiments.bench.inputs import Bench, enlarged, running_text
+from experiments.bench.inputs import Bench, running_text
 from experiments.bench.measuring import COLD, COMMAND_COLD, MORPH, WARM, Timing, command, isolated, timed
+from experiments.ready import corpora
 
 _NEW = 5000  # words, usually
 _TOKENS = 100_000  # of a tokenizer's text, usually
@@ -14,9 +16,10 @@ _EXAMPLES = 100
 
 
 def ready(bench: Bench) -> Iterator[Timing]:
-    """The English model, on words that are made from CELEX's."""
+    """The English model, on real words that are new to it: made-up ones would be doubted more often."""
     usual, gold = bench.usual(_NEW), bench.english
-    words = [analysis.word for analysis in enlarged(gold, 11 * usual)]
+    new = gold if bench.quick else corpora.test_analyses("en")
+    words = random.Random(0).sample([analysis.word for analysis in new], 11 * usual)
     yield from segmenting.in_python("ready", "en", words)
     yield from segmenting.by_command(bench, "ready", "en", words[:usual])
     yield from isolated(_save_and_load, bench.new_folder() / "copy.safetensors")
