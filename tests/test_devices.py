@@ -66,9 +66,9 @@ def entry_points(tiny, kind):
         return [(decoder.decode, words, proposer.tables, weights, decoder.PhraseSearch(4))]
     if kind == "tagger":
         proposer = proposer.networks
-        rows, spans = packed.Rows(words[0], Extent(words[0], words[0])), packed.Spans(words[0], words[0])
+        rows = packed.Rows(words[0], Extent(words[0], words[0]))
         shared = proposer.members, proposer.edits.keeps, network.Search(proposer.network)
-        decoding = packed.decode, (rows, spans), *shared
+        decoding = packed.decode, rows, *shared
     else:
         decoding = (
             fusion.decode,

@@ -55,8 +55,8 @@ class PackedBatch(NamedTuple):
     shape: tuple[int, int]
 
 
-def packed_batches(lengths: Int[np.ndarray, "words"], places: int, most: int) -> Iterator[PackedBatch]:
-    """Packs words of these `lengths` into batches of about so many `places`, with at `most` so many in each.
+def packed_batches(lengths: Int[np.ndarray, "words"], places: int) -> Iterator[PackedBatch]:
+    """Packs words of these `lengths` into batches of about so many `places`.
 
     As in `decoding_batches`, a word's shape follows from its own length.
     """
@@ -67,11 +67,24 @@ def packed_batches(lengths: Int[np.ndarray, "words"], places: int, most: int) ->
             words, starts = list[int](), []
             for row in range(rows):
                 start, end = row * width, (row + 1) * width
-                while waiting and len(words) < most and start + sizes[waiting[0]] <= end:
+                while waiting and start + sizes[waiting[0]] <= end:
                     words.append(waiting.popleft())
                     starts.append(start)
                     start += sizes[words[-1]]
             yield PackedBatch(words, np.array(starts), lengths[words], (rows, width))
+
+
+def single_batches(lengths: Int[np.ndarray, "words"], places: int) -> Iterator[PackedBatch]:
+    """Like `packed_batches`, with a row for each word."""
+    for words, shape in decoding_batches(lengths.tolist(), places // _SHORT):
+        yield PackedBatch(words, shape[1] * np.arange(len(words)), lengths[words], shape)
+
+
+def ranges(
+    starts: Int[np.ndarray, "ranges"], lengths: Int[np.ndarray, "ranges"]
+) -> Int[np.ndarray, "places"]:
+    """The numbers of all the ranges with these `starts` and `lengths`, in a row."""
+    return np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
 
 
 def _by_width(lengths: Sequence[int], narrowest: int) -> Iterator[tuple[int, list[int]]]:

@@ -167,6 +167,14 @@ def packed_search(
     return jax.vmap(_ranked)(jax.lax.while_loop(lambda beams: ~beams.waiting.all(), step, start))
 
 
+def best_of(
+    scores: Float[Array, "beam symbols"], width: int
+) -> tuple[Float[Array, "width"], Int[Array, "width"]]:
+    """The `width` highest `scores`, best first, and their places in the flattened array."""
+    # Flattened whole, the scores would be computed in that shape, which XLA does not vectorise on a CPU.
+    return jax.lax.top_k(jnp.concatenate(jnp.array_split(scores, min(len(scores), 12)), axis=None), width)
+
+
 def _packed(
     function: Callable[..., PyTree], words: PyTree, rows: PyTree, live: Bool[Array, "words beam"], tile: int
 ) -> PyTree:
@@ -225,9 +233,7 @@ def _extend(beam: _Beam, scored: _Scored, features: Features, margin: float) -> 
     must_stop = beam.waiting | (beam.length == max_length)
     log_probs = jnp.where(beam.waiting[:, None], 0, log_probs)
     log_probs = jnp.where(must_stop[:, None] & (jnp.arange(log_probs.shape[1]) != END), -jnp.inf, log_probs)
-    # Flattened whole, the sum would be computed in that shape, which XLA does not vectorise on a CPU.
-    row_blocks = jnp.array_split(beam.score[:, None] + log_probs, min(width, 12))
-    score, choice = jax.lax.top_k(jnp.concatenate(row_blocks, axis=None), width)
+    score, choice = best_of(beam.score[:, None] + log_probs, width)
     parent, symbol = jnp.divmod(choice, log_probs.shape[1])
 
     stepped = beam._replace(scorer_state=_unless(beam.waiting, beam.scorer_state, scorer_state))

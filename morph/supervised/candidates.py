@@ -25,7 +25,10 @@ class Candidates(NamedTuple):
 
     @classmethod
     def of(
-        cls, words: Sequence[str], lists: Sequence[Mapping[Morphs, Sequence[float] | Weights]], width: int
+        cls,
+        words: Sequence[str],
+        lists: Sequence[Mapping[Morphs, float | Sequence[float] | Weights]],
+        width: int,
     ) -> "Candidates":
         """From `lists`, which map the analyses of each of `words` to their `width` components."""
         owners = np.repeat(np.arange(len(lists)), [len(found) for found in lists])
@@ -86,13 +89,12 @@ def search(
     batches = list(decoding_batches(list(map(len, spellings)), devices.decoding_rows() // rows, narrowest))
     items = [padded([spellings[index] for index in indices], shape) for indices, shape in batches]
     for (indices, _), found in zip(batches, devices.stream(decode, items, *shared), strict=True):
-        yield from zip(indices, hypotheses(found), strict=False)
+        yield from zip(indices, _hypotheses(found), strict=False)
 
 
-def hypotheses(found: NBest, longest: int | None = None) -> Iterator[Hypotheses]:
-    """Those of each word of the batch that a search `found`, cut down to the `longest` number of symbols."""
+def _hypotheses(found: NBest) -> Iterator[Hypotheses]:
     for row, count in enumerate(np.isfinite(found.score).sum(axis=1).tolist()):
-        symbols, components = found.symbols[row, :count, :longest], found.components[row, :count]
+        symbols, components = found.symbols[row, :count], found.components[row, :count]
         yield list(zip(symbols.tolist(), components.tolist(), strict=True))
 
 
@@ -103,5 +105,4 @@ def best_faithful(
 
     The hypotheses are best first, and an analysis that comes twice keeps its first scores.
     """
-    first = dict(reversed(hypotheses))
-    return {morphs: first[morphs] for morphs in script.faithful(word, dict(hypotheses))}
+    return script.faithful(word, dict(hypotheses) | dict(reversed(hypotheses)))

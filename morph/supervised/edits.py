@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from jaxtyping import Bool
+from jaxtyping import Bool, Int, Shaped
 
 from morph.data.alignment import BOUNDARY, align
 from morph.supervised.script import Script
@@ -60,10 +60,10 @@ class Edits:
         return [self._ids.get(label, RARE) for label in labels]
 
     @functools.cached_property
-    def _templates(self) -> list[str]:
-        """Each takes one argument, so a word is written by one call of `str.format`."""
-        escaped = (label.replace("{", "{{").replace("}", "}}") for label in self.labels)
-        return ["", *(label.replace(COPY, "{}") if COPY in label else label + "{:.0}" for label in escaped)]
+    def _pieces(self) -> Shaped[np.ndarray, "3 labels"]:
+        """What each label writes before its letter, how often it writes that, and what it writes after."""
+        parts = (label.partition(COPY) for label in ("", *self.labels))
+        return np.array([(before, len(copy), after) for before, copy, after in parts], object).T
 
     def apply(self, ids: Sequence[int], letters: Sequence[str]) -> Morphs:
         """Edits a word into its morphs.
@@ -75,4 +75,21 @@ class Edits:
         Returns:
             The morphs that those labels write.
         """
-        return tuple("".join(map(self._templates.__getitem__, ids)).format("", *letters).split())
+        own = np.array(ids[: len(letters) + 1])
+        return self.apply_all(own, np.array(["", *letters], object), np.array([len(own)]))[0]
+
+    def apply_all(
+        self,
+        ids: Int[np.ndarray, "places"],
+        letters: Shaped[np.ndarray, "places"],
+        lengths: Int[np.ndarray, "words"],
+    ) -> list[Morphs]:
+        """Like `apply`, for the label `ids` and `letters` of words in a row, which have these `lengths`.
+
+        The letter at the start of a word is the empty string.
+        """
+        written, edited = letters.copy(), np.flatnonzero(ids != COPY_ID)
+        before, copies, after = self._pieces[:, ids[edited]]
+        written[edited] = before + copies * letters[edited] + after
+        written[np.cumsum(lengths) - 1] += "\n"
+        return list(map(tuple, map(str.split, "".join(written.tolist()).split("\n")[:-1])))

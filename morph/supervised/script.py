@@ -5,6 +5,7 @@ import itertools
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from morph.data.alphabet import UNKNOWN, Alphabet, initial_marks, letters
 from morph.supervised.training_data import Morphs, Pair
 
 BOUNDARY_ID = 1
+
+Score = TypeVar("Score")
 
 
 @dataclass(frozen=True)
@@ -62,10 +65,10 @@ class Script:
     def _plain_letters(self) -> frozenset[str]:
         return frozenset(self.symbols)
 
-    def faithful(self, word: str, analyses: Iterable[Morphs]) -> list[Morphs]:
-        """The analyses that neither cut `word` short nor lose a letter that training never showed."""
+    def faithful(self, word: str, analyses: dict[Morphs, Score]) -> dict[Morphs, Score]:
+        """Those of `analyses` that neither cut `word` short nor lose a letter that training never showed."""
         least, unseen = max(1, len(word) - self.shortfall), self.unseen(word)
         if unseen and len(unseen) == len(self.letters(word)):
-            return []  # a word in another script, of which the model knows nothing
-        whole = [morphs for morphs in analyses if len("".join(morphs)) >= least]
-        return [m for m in whole if self.unseen(BOUNDARY.join(m)) == unseen] if unseen else whole
+            return {}  # a word in another script, of which the model knows nothing
+        whole = {morphs: score for morphs, score in analyses.items() if len("".join(morphs)) >= least}
+        return {m: whole[m] for m in whole if self.unseen(BOUNDARY.join(m)) == unseen} if unseen else whole

@@ -77,7 +77,8 @@ class SupervisedSegmenter:
         if not self.screen or beam not in (None, self.config.beam):
             return
         proposer: Any = self.proposer
-        for found in proposer.networks.proposals(words, 1):
+        for some in proposer.networks.proposals(words, 1):
+            found = Candidates.of(list(some), list(some.values()), 1)
             log_probs, name = found.components[:, 0], self.components[0]
             sure, stands = self.screen.confidences(log_probs).tolist(), np.exp(log_probs) >= self.screen.least
             rows = zip(found.owners.tolist(), found.morphs, sure, log_probs.tolist(), strict=True)

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from morph import UserError
 from morph.ngram import arpa, kneser_ney, lookup, trie
 from morph.ngram.kneser_ney import STOP, UNSEEN
+from morph.ngram.sentences import LanguageModel
 
 corpora = st.lists(st.lists(st.sampled_from("abcde"), max_size=6), min_size=1, max_size=30)
 
@@ -21,7 +22,7 @@ def zipfian(size, seed=0):
 
 
 def scores(model, sentences):
-    return lookup.score(lookup.tables(model), model.token_ids(), sentences)
+    return LanguageModel(model).score(sentences)
 
 
 @given(corpora, st.integers(1, 5), st.lists(st.sampled_from("abcz"), max_size=5))
@@ -56,6 +57,18 @@ def test_bigrams_follow_the_formulas_of_chen_and_goodman():
     tests = zipfian(30, seed=1)
     expected = [sum(map(math.log, map(probability, ["<", *words], [*words, ">"]))) for words in tests]
     assert scores(kneser_ney.estimate(corpus, 2), tests) == pytest.approx(expected, abs=1e-4)
+
+
+@given(corpora, st.integers(1, 5), corpora)
+def test_whole_sentences_score_as_they_do_token_by_token(corpus, order, tests):
+    model = kneser_ney.estimate(corpus, order)
+    lm, ids = lookup.tables(model), model.token_ids()
+    for sentence, found in zip(tests, scores(model, tests), strict=True):
+        context, total = lm.start, 0
+        for token in [*(ids.get(token, UNSEEN) for token in sentence), STOP]:
+            context, log_prob = lookup.advance(lm, context, np.array(token))
+            total += log_prob
+        assert found == pytest.approx(total, abs=1e-4)
 
 
 @given(corpora, st.integers(1, 4), corpora)

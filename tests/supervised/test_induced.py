@@ -13,11 +13,11 @@ from morph.adaptor.sampler.spans import Text, with_edges
 from morph.adaptor.tailoring.describing import Sampled
 from morph.checkpointer import Checkpointer
 from morph.data.alphabet import Alphabet, letters
+from morph.data.hashing import Strings
 from morph.data.sample import generated_sample
 from morph.supervised import training_data
 from morph.supervised.tagger import features, induced, inducing, repairs, reranker
 from morph.supervised.tagger.edges import WordEdges
-from morph.supervised.tagger.hashing import Strings
 from morph.supervised.training_data import TrainingData
 
 SURFACE = {a.word: a.morphs for a in generated_sample(900) if "".join(a.morphs) == a.word}

@@ -8,7 +8,8 @@ import pytest
 import morph
 from morph.data.alignment import align
 from morph.data.batches import padded
-from morph.ngram import kneser_ney, lookup
+from morph.ngram import kneser_ney
+from morph.ngram.sentences import LanguageModel
 from morph.supervised import candidates, epoch
 from morph.supervised.smt import decoder, phrases
 from morph.supervised.smt import learning as smt
@@ -79,10 +80,10 @@ def test_the_search_scores_of_ced_lm_equal_those_computed_apart(tiny, length_ter
     pairs = [(found.words[owner], morphs) for owner, morphs in zip(found.owners, found.morphs, strict=True)]
     examples, score = ensemble.examples(pairs), jax.jit(epoch.word_scores, static_argnums=0)
     each = [score(ensemble.network, member(ensemble.members, i), examples)[0] for i in (0, 1)]
-    lm = lookup.score(lookup.tables(ensemble.ngrams), ensemble.ngrams.token_ids(), found.morphs)
+    lm = LanguageModel(ensemble.ngrams).score(found.morphs)
     letters = kneser_ney.estimate(known := ensemble.ngrams.vocabulary, 3)
     new = [[morph for morph in morphs if morph not in known] for morphs in found.morphs]
-    lm += [lookup.score(lookup.tables(letters), letters.token_ids(), morphs).sum() for morphs in new]
+    lm += [LanguageModel(letters).score(morphs).sum() for morphs in new]
     assert any(new)
     measured = [(word, morphs if length_term == "morpheme" else ["".join(morphs)]) for word, morphs in pairs]
     length = [-sum(abs(len(part) / len(word) - 1) for part in parts) for word, parts in measured]
@@ -110,16 +111,21 @@ def test_the_taggers_search_finds_the_labels_likelihood_whatever_the_padding(tin
     assert np.allclose(found.score[0, 0], expected, atol=1e-4)
 
 
-def test_words_laid_end_to_end_get_the_lists_that_each_gets_in_a_row_of_its_own(tiny):
+@pytest.mark.parametrize("width", [1, 4])
+def test_words_laid_end_to_end_get_the_lists_that_the_general_search_finds(tiny, width):
     networks = tiny.model("tagger").segmenter.proposer.networks
     words = [*tiny.words, "wałked", *"abcdefghij"] * 12  # more than a batch has room for
     sources = list(map(networks.source, words))
-    shared = networks.members, networks.edits.keeps, network.Search(networks.network, 4)
-    found = dict(packed.search(sources, *shared))
-    for index, expected in candidates.search(network.decode, sources, 4, *shared):
-        size = len(sources[index])
-        assert [labels[:size] for labels, _ in found[index]] == [labels[:size] for labels, _ in expected]
-        assert np.allclose([score for _, score in found[index]], [score for _, score in expected], atol=1e-4)
+    shared = networks.members, networks.edits.keeps, network.Search(networks.network, width)
+    expected = dict(candidates.search(network.decode, sources, 4, *shared))
+    for found in packed.search(sources, *shared):
+        rows = [(index, *each) for index in found.words for each in expected.pop(index)]
+        assert [found.words[owner] for owner in found.owners] == [index for index, *_ in rows]
+        assert found.labels.tolist() == [
+            x for index, labels, _ in rows for x in labels[: len(sources[index])]
+        ]
+        assert np.allclose(found.log_probs, [score for *_, [score] in rows], atol=1e-4)
+    assert not expected
 
 
 def test_smt_finds_what_trying_every_link_and_every_division_finds():
@@ -140,11 +146,7 @@ def test_smt_finds_what_trying_every_link_and_every_division_finds():
 
     def score(links):
         written = [letter for _, letters in links for letter in letters]
-        return (
-            lookup.score(lookup.tables(lm), lm.token_ids(), [written])[0]
-            + 0.5 * len(written)
-            + best_division(links)
-        )
+        return LanguageModel(lm).score([written])[0] + 0.5 * len(written) + best_division(links)
 
     options = [{link for links in aligned for link in links if link[0] == letter} for letter in " absa"]
     translator = smt.translator(script := smt.Script.of(pairs), aligned, lm)

@@ -10,6 +10,7 @@ from scipy import stats
 from morph import Analysis, UserError
 from morph.data import alignment, batches
 from morph.data.analysis import as_corpus
+from morph.data.hashing import Strings, Table
 from morph.data.orthography import Orthography
 from morph.supervised import confidence, scorers, training_data
 from morph.supervised.candidates import Candidates
@@ -17,7 +18,6 @@ from morph.supervised.edits import Edits, labels_of
 from morph.supervised.roles import Roles
 from morph.supervised.script import Script
 from morph.supervised.seen import SeenAnalyses
-from morph.supervised.tagger.hashing import Strings, Table
 
 words = st.text("ab{}é\u0301𝔞", min_size=1, max_size=6)
 

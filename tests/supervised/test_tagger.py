@@ -1,5 +1,8 @@
 import jax
 import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from rapidfuzz.distance import Levenshtein
 
 import morph
 from morph.supervised.tagger import repairs
@@ -13,9 +16,17 @@ def test_every_training_word_keeps_its_analysis(tiny):
 
 def test_a_known_morph_is_offered_though_no_label_could_write_it():
     lexicon = Lexicon({"goose": ("goose",), "vater": ("vater",), "kindly": ("kind", "ly")}, 2)
-    assert ("vater", "n") in repairs.repaired(lexicon, {("väter", "n"): -0.1}, surface=False)
-    assert ("un", "kind", "ly") in repairs.repaired(lexicon, {("un", "kindly"): -0.1}, surface=True)
-    assert list(repairs.repaired(lexicon, {("väter", "n"): -0.1}, surface=True)) == [("väter", "n")]
+    proposed = {"vätern": {("väter", "n"): -0.1}, "unkindly": {("un", "kindly"): -0.1}}
+    assert ("vater", "n") in next(repairs.repaired(lexicon, proposed, surface=False))
+    kept, expanded = repairs.repaired(lexicon, proposed, surface=True)
+    assert list(kept) == [("väter", "n")] and ("un", "kind", "ly") in expanded
+
+
+@given(*[st.lists(st.text("ab𝔞", min_size=1, max_size=4), min_size=1, unique=True)] * 2)
+def test_near_morphemes_are_those_at_an_edit_distance_of_one(known, morphs):
+    found = Lexicon({x: (x,) for x in known}, 0).near(morphs)
+    for new in morphs:
+        assert sorted(found.get(new, ())) == sorted(x for x in known if Levenshtein.distance(x, new) == 1)
 
 
 def test_a_word_list_is_evidence_and_is_kept_in_the_model(tiny, tmp_path):

@@ -54,8 +54,8 @@ class Translator:
             "phrase_edges": tables.phrases.edges,
             "phrase_scores": tables.scores,
             "lm_edges": tables.lm.ngrams.edges,
-            "lm_log_prob": tables.lm.log_prob,
-            "lm_log_backoff": tables.lm.log_backoff,
+            "lm_log_prob": tables.lm.logs.prob,
+            "lm_log_backoff": tables.lm.logs.backoff,
             "lm_start": tables.lm.start,
         }
 
@@ -64,7 +64,7 @@ def restore(state: Tree, config: TrainConfig) -> SupervisedSegmenter:
     """The cSMT that was trained with `config` and stored as `state`."""
     own = SupervisedSegmenter.proposer_state(state, schema.Smt)
     phrases, ngrams = trie.Trie(own["phrase_edges"]), trie.Trie(own["lm_edges"])
-    lm = lookup.BackoffTables(ngrams, own["lm_log_prob"], own["lm_log_backoff"], own["lm_start"])
+    lm = lookup.BackoffTables(ngrams, lookup.Logs(own["lm_log_prob"], own["lm_log_backoff"]), own["lm_start"])
     tables = decoder.TranslationModel(own["options"], own["tokens"], phrases, own["phrase_scores"], lm)
     translator = Translator(Script(**own["script"]), own["written"], tables)
     return SupervisedSegmenter.from_state(state, config, translator)

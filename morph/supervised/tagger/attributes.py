@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Float, Int
 
+from morph.data.hashing import Strings, Table, paired
 from morph.supervised.candidates import Candidates
-from morph.supervised.tagger.hashing import Strings, Table, paired
 from morph.supervised.tagger.lexicon import SHARED, Lexicon, RankedWords
 
 Attributes = dict[str, Int[np.ndarray, "rows"]]
@@ -24,6 +24,7 @@ class Layout(NamedTuple):
     words: Strings  # of each candidate
     written: Strings  # each candidate, with spaces between its morphs
     distinct: Sequence[str]  # morphs
+    morphs: Strings  # the same
     morph: Int[np.ndarray, "uses"]  # its place among those
     row: Int[np.ndarray, "uses"]  # its candidate
     verbatim: Int[np.ndarray, "uses"]  # whether the word holds it, letter for letter
@@ -39,6 +40,7 @@ class Layout(NamedTuple):
             Strings.of(candidates.words).take(candidates.owners),
             Strings.of(list(map(" ".join, candidates.morphs))),
             list(ids),
+            Strings.of(list(ids)),
             np.fromiter(map(ids.__getitem__, uses), int),
             row,
             np.fromiter(map(operator.contains, words, uses), int),
@@ -57,9 +59,9 @@ class Layout(NamedTuple):
         return sums[:-1] - sums[first], sums[end] - sums[1:]
 
 
-def of_morphs(distinct: Sequence[str], lexicon: Lexicon, word_list: RankedWords) -> Attributes:
-    """What `lexicon` and `word_list` say of each of the `distinct` morphs, wherever it stands."""
-    morphs = Strings.of(distinct)
+def of_morphs(layout: Layout, lexicon: Lexicon, word_list: RankedWords) -> Attributes:
+    """What `lexicon` and `word_list` say of each distinct morph in `layout`, wherever it stands."""
+    morphs, distinct = layout.morphs, layout.distinct
     whole, lengths = morphs.whole(), morphs.lengths
     count, starts, ends = lexicon.count.get(whole), morphs.first(SHARED), morphs.last(SHARED)
     within, part = lengths >= SHARED, (SHARED > 2) & (lengths > SHARED)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Float, Int
 
-from morph.supervised.tagger.hashing import Strings, Table
+from morph.data.hashing import Strings, Table
 
 _LENGTHS = (3, 5)
 _MOST_WORDS = 100_000  # the tables are made whenever a model is loaded
@@ -47,7 +47,4 @@ class WordEdges:
 
 def _counts(words: Strings, length: int) -> _Counts:
     words = words.take(np.flatnonzero(words.lengths >= length))
-    places = words.lengths - length + 1
-    starts = np.repeat(words.starts - np.cumsum(places) + places, places) + np.arange(places.sum())
-    inner = words._replace(starts=starts, lengths=np.full(len(starts), length))
-    return _Counts(*map(Table.of, (inner.whole(), words.first(length), words.last(length))))
+    return _Counts(*map(Table.of, (words.parts(length).whole(), words.first(length), words.last(length))))

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Float, Int
 
+from morph.data.hashing import paired
 from morph.supervised.candidates import Candidates
 from morph.supervised.tagger import attributes
-from morph.supervised.tagger.hashing import paired
 from morph.supervised.tagger.lexicon import Lexicon, RankedWords
 
 SLOTS = 2**20
@@ -109,13 +109,15 @@ def gather(
     with an induced model, the log-odds of their cuts.
     """
     layout, (log_prob, origin, *induced) = attributes.Layout.of(candidates), candidates.components.T
-    morphs = attributes.of_morphs(layout.distinct, lexicon, word_list)
+    morphs = attributes.of_morphs(layout, lexicon, word_list)
     uses = attributes.of_uses(layout, morphs, lexicon, word_list)
     wholes = attributes.of_candidates(layout, uses, lexicon, word_list)
     wholes |= {"origin": origin, "sure": np.minimum(-2 * log_prob, 6)}
     new, spelling = morphs["seen"] == 0, np.zeros(len(layout.distinct))
-    spelling[new] = lexicon.spelling.score([layout.distinct[index] for index in np.flatnonzero(new).tolist()])
-    lm = lexicon.lm.score(candidates.morphs) if lexicon.lm else 0 * log_prob
+    unseen = layout.morphs.take(new)
+    spelling[new] = lexicon.spelling.score_hashed(unseen.parts(1).whole(), unseen.lengths)
+    sizes = np.bincount(layout.row, minlength=len(log_prob))
+    lm = lexicon.lm.score_hashed(uses["hash"], sizes) if lexicon.lm else 0 * log_prob
     measures = {
         "network": log_prob,
         "lm": lm,
@@ -125,13 +127,10 @@ def gather(
     }
     if induced:
         measures |= {"induced": induced[0], **attributes.of_cuts(layout, uses, word_list)}
-    named = Group(
-        *([name for part in parts for name in part] for parts in zip(*groups.values(), strict=True))
-    )
     return CandidateFeatures(
-        np.column_stack([measures[name] for name in named.measures]),
-        _slots(named.of_morphs, uses),
-        _slots(named.of_wholes, wholes),
+        np.column_stack([measures[name] for name in measures_of(groups)]),
+        _slots([each for group in groups.values() for each in group.of_morphs], uses),
+        _slots([each for group in groups.values() for each in group.of_wholes], wholes),
         layout.row,
     )
 

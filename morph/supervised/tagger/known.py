@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Bool, Float, Int, UInt8
 
-from morph.supervised.tagger.hashing import Hashes, Strings, paired
+from morph.data.hashing import Hashes, Strings, paired
 from morph.supervised.training_data import Morphs
 
 FEATURES = ("morphs", "new_morphs", "new_letters", "new_pairs", "new_pairs_of_known")

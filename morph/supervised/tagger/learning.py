@@ -92,7 +92,8 @@ def _train_networks(
     for number in folds:
         words = [word for word in subfold_of if subfold_of[word] % config.folds == number]
         fold_network = dataclasses.replace(blank, members=loop.stacked([crossed.kept[number]]))
-        proposed.update(fold_network.log_probs(words[: _MOST_HELD_OUT // config.folds], config.beam))
+        for some in fold_network.proposals(words[: _MOST_HELD_OUT // config.folds], config.beam):
+            proposed |= some
     refitted = loop.refit(checkpointer, plan, crossed.part(slice(config.ensemble)), epochs, len(pairs))
     return dataclasses.replace(blank, members=loop.stacked(refitted.kept)), proposed
 

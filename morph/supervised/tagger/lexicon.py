@@ -4,15 +4,16 @@ import bisect
 import functools
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from itertools import chain, combinations
 from operator import ne
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Int, Shaped
 
-from morph.ngram import kneser_ney, lookup
+from morph.data.batches import ranges
+from morph.data.hashing import Hashes, Strings, Table, paired
+from morph.ngram import kneser_ney
+from morph.ngram.sentences import LanguageModel
 from morph.supervised.tagger.edges import WordEdges
-from morph.supervised.tagger.hashing import Hashes, Strings, Table, paired
 from morph.supervised.training_data import IN_DATA, Morphs
 
 SHARED = np.arange(1, 13)[:, None]  # the lengths of the starts and ends that are compared
@@ -48,24 +49,14 @@ class RankedWords:
         return np.array(sizes, int)
 
 
-class LanguageModel:
-    def __init__(self, sentences: Sequence[Sequence[str]], order: int) -> None:
-        model = kneser_ney.estimate(sentences, order)
-        self._tables, self._ids = lookup.tables(model), model.token_ids()
-
-    def score(self, sentences: Sequence[Sequence[str]]) -> Float[np.ndarray, "sentences"]:
-        """The log-probability of each of `sentences`, which are sequences of tokens."""
-        return lookup.score(self._tables, self._ids, sentences)
-
-
 class Lexicon:
     """Counts and indexes of some analysed words."""
 
     def __init__(self, analyses: Mapping[str, Morphs], lm_order: int) -> None:
         self.analyses = analyses
         self.counts = Counter(morph for morphs in analyses.values() for morph in morphs)
-        self.lm = LanguageModel(list(analyses.values()), lm_order) if lm_order else None
-        self.spelling = LanguageModel(list(self.counts), _SPELLING_ORDER)
+        self.lm = LanguageModel(kneser_ney.estimate(analyses.values(), lm_order)) if lm_order else None
+        self.spelling = LanguageModel(kneser_ney.estimate(self.counts, _SPELLING_ORDER))
         words, morphs = Strings.of(list(analyses)), Strings.of(list(self.counts))
         written = Strings.of([" ".join(morphs) for morphs in analyses.values()])
         stream = Strings.of_morphs(analyses.values()).whole()
@@ -78,20 +69,27 @@ class Lexicon:
         self.analysis_starts = Table.of(paired(words.first(SHARED), written.first(SHARED)))
         self.analysis_ends = Table.of(paired(words.last(SHARED), written.last(SHARED)))
 
-    def near(self, morph: str) -> list[str]:
-        """Known morphemes that differ from `morph` by a letter more, a letter less or a letter changed."""
-        alike = chain.from_iterable(filter(None, map(self._by_remnant.get, _remnants(morph))))
-        return [x for x in dict.fromkeys(alike) if len(x) != len(morph) or sum(map(ne, x, morph)) == 1]
+    def near(self, morphs: Sequence[str]) -> dict[str, list[str]]:
+        """For those of `morphs` that have any, the known morphemes that are a letter away, commonest first.
+
+        They have a letter more, a letter less or a letter changed.
+        """
+        known, first, size = self._by_remnant
+        strings = Strings.of(morphs)
+        remnants = strings.remnants()
+        sizes = size.get(remnants)
+        owners = np.repeat(np.arange(len(morphs)), strings.lengths + 1).repeat(sizes)
+        others = known[ranges(first.get(remnants[sizes > 0]), sizes[sizes > 0])]
+        found = defaultdict(list)
+        for owner, other in dict.fromkeys(zip(owners.tolist(), others.tolist(), strict=True)):
+            if len(other) != len(morph := morphs[owner]) or sum(map(ne, other, morph)) == 1:
+                found[morph].append(other)
+        return {morph: sorted(own, key=self.counts.__getitem__, reverse=True) for morph, own in found.items()}
 
     @functools.cached_property
-    def _by_remnant(self) -> dict[str, list[str]]:
-        index = defaultdict(list)
-        for morph in self.counts:
-            for remnant in _remnants(morph):
-                index[remnant].append(morph)
-        return index
-
-
-def _remnants(morph: str) -> tuple[str, ...]:
-    """It, whole and without each of its letters."""
-    return morph, *map("".join, combinations(morph, len(morph) - 1))
+    def _by_remnant(self) -> tuple[Shaped[np.ndarray, "remnants"], Table, Table]:
+        """The morphemes in the order of their remnants; where each remnant's begin, and how many it has."""
+        strings = Strings.of(list(self.counts))
+        order = np.argsort(remnants := strings.remnants(), kind="stable")
+        known = np.array(list(self.counts), object).repeat(strings.lengths + 1)[order]
+        return known, Table.of(remnants[order], np.arange(len(order))), Table.of(remnants)

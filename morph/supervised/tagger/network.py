@@ -22,12 +22,29 @@ from morph.supervised.edits import COPY_ID
 from morph.supervised.layers import Extent, bias, dropout, initializer, matrix, windows
 
 _HIDDEN_LETTERS = 0.2  # times the dropout rate; this also teaches what to do with a letter never seen
-_MARGIN = 7.0  # an analysis this far behind is all but never chosen
+MARGIN = 7.0  # an analysis this far behind is all but never chosen
 
 
 class Encoded(NamedTuple):
     here: Float[Array, "source hidden"]  # what a place gives the scorer of its own label
     earlier: Float[Array, "source hidden"]  # and of later labels, while it holds the last edit
+
+
+class LastEdit(NamedTuple):
+    """The last label other than a copy."""
+
+    after: Int[Array, "*shape"]  # the place that follows it
+    label: Int[Array, "*shape"]
+
+    @classmethod
+    def none(cls, start: Int[Array, "*shape"]) -> "LastEdit":
+        """At the `start` of a word."""
+        return cls(start, jnp.full_like(start, COPY_ID))
+
+    def then(self, place: Int[Array, ""], label: Int[Array, "*shape"]) -> "LastEdit":
+        """Once `place` has taken `label`."""
+        edited = label > COPY_ID
+        return LastEdit(jnp.where(edited, place + 1, self.after), jnp.where(edited, label, self.label))
 
 
 class LabelScorer(NamedTuple):
@@ -36,18 +53,23 @@ class LabelScorer(NamedTuple):
     bias: Float[Array, "labels"]
 
     def logits(
+        self, encoded: Encoded, place: Int[Array, "*places"], last: LastEdit
+    ) -> Float[Array, "*places labels"]:
+        """The score of each label at `place` of the `encoded` word, after the `last` edit."""
+        hidden = nn.relu(encoded.here[place] + encoded.earlier[last.after] + self.last_edit[last.label])
+        return hidden @ self.output + self.bias
+
+    def log_probs(
         self,
         encoded: Encoded,
-        place: Int[Array, "*places"],
-        after_edit: Int[Array, "*places"],
-        edit: Int[Array, "*places"],
-    ) -> Float[Array, "*places labels"]:
-        """The score of each label at `place` of the `encoded` word.
-
-        The last label other than a copy was `edit`, just before the place `after_edit`.
-        """
-        hidden = nn.relu(encoded.here[place] + encoded.earlier[after_edit] + self.last_edit[edit])
-        return hidden @ self.output + self.bias
+        place: Int[Array, ""],
+        last: LastEdit,
+        keeps: Bool[Array, "labels"],
+        letter: Int[Array, ""],
+    ) -> Float[Array, "*hypotheses labels"]:
+        """The `logits`, normalised. A `letter` that was never seen takes only a label that `keeps` it."""
+        allowed = (jnp.arange(len(keeps)) != END) & (keeps | (letter != UNKNOWN))
+        return nn.log_softmax(self.logits(encoded, place, last) + jnp.where(allowed, 0, -jnp.inf))
 
 
 class EditTagger(nn.Module):
@@ -59,6 +81,8 @@ class EditTagger(nn.Module):
     hidden: int = 96
     start_from: str = "glorot"
     dropout: float = 0.0
+
+    reads_rows = True  # of many words
 
     def setup(self) -> None:
         self.letters = self.param("letters", nn.initializers.normal(1.0), (self.symbols, self.embedding))
@@ -86,9 +110,8 @@ class EditTagger(nn.Module):
         """Log-probabilities at each place of `target`, given what precedes it. A `key` turns dropout on."""
         encoded, previous = self.encode(source, length, key), jnp.append(COPY_ID, target[:-1])
         after_edit = jax.lax.cummax(jnp.where(previous == COPY_ID, 0, jnp.arange(len(target))))
-        return nn.log_softmax(
-            self.scorer().logits(encoded, jnp.arange(len(target)), after_edit, previous[after_edit])
-        )
+        last = LastEdit(after_edit, previous[after_edit])
+        return nn.log_softmax(self.scorer().logits(encoded, jnp.arange(len(target)), last))
 
     def encode(
         self, source: Int[Array, "source"], length: Int[Array, ""], key: PRNGKeyArray | None = None
@@ -108,7 +131,7 @@ class EditTagger(nn.Module):
         letters = jnp.asarray(self.letters)[shown] * mask[:, None]
         return Encoded(*jnp.split(self._in_context(source, letters, mask, keys[1:]), 2, axis=1))
 
-    def encode_packed(self, source: Int[Array, "source"], extent: Extent) -> Encoded:
+    def encode_row(self, source: Int[Array, "source"], extent: Extent) -> Encoded:
         """Like `encode`, for a `source` of many words, each place of which has its word's `extent`."""
         letters, mask = jnp.asarray(self.letters)[source], extent.after >= 0
         return Encoded(*jnp.split(self._in_context(source, letters, mask, (None, None), extent), 2, axis=1))
@@ -140,8 +163,14 @@ class TaggerWithEncoder(EditTagger):
 
     encoder: nn.Module = dataclasses.field(kw_only=True)
 
+    reads_rows = False
+
     def _set_up_encoder(self) -> None:
         self.to_scorer = nn.Dense(2 * self.hidden, use_bias=False)  # type: ignore[assignment]
+
+    def encode_row(self, source: Int[Array, "source"], extent: Extent) -> Encoded:
+        """Like `encode`, for a `source` of one word with that `extent`."""
+        return self.encode(source, extent.after[0] + 1)
 
     def _in_context(
         self,
@@ -151,8 +180,6 @@ class TaggerWithEncoder(EditTagger):
         keys: Any,
         extent: Extent | None = None,
     ) -> Float[Array, "source 2*hidden"]:
-        if extent is not None:
-            raise NotImplementedError("a user's encoder reads one word at a time")
         name = type(self.encoder).__name__
         try:
             inspect.signature(self.encoder.__call__).bind(letters, mask, True)
@@ -198,16 +225,11 @@ def decode(
 
     def one(source: Int[Array, "source"], length: Int[Array, ""]) -> NBest:
         scorer = ensemble_scorer(search.network, members, keeps, source, length)
-        return best_labels(scorer, search.width, len(source))
+        if search.width == 1:
+            return greedy_search(scorer, len(source))
+        return beam_search(scorer, width=search.width, max_length=len(source), margin=MARGIN)
 
     return jax.vmap(one)(*words)
-
-
-def best_labels(scorer: Scorer, width: int, places: int) -> NBest:
-    """The `width` best label sequences by `scorer`, for a word of at most so many `places`."""
-    if width == 1:
-        return greedy_search(scorer, places)
-    return beam_search(scorer, width=width, max_length=places, margin=_MARGIN)
 
 
 def ensemble_scorer(
@@ -222,34 +244,15 @@ def ensemble_scorer(
     `members` are parameters of `network`, stacked. A letter never seen takes only a label that `keeps` it.
     """
     encode = functools.partial(network.apply, source=source, length=length, method="encode")
-    return word_scorer(*side_by_side(network, members, encode), keeps, source, jnp.int32(0), length)
+    encoded, scorer = side_by_side(network, members, encode)
+    ends = jnp.where(jnp.arange(len(keeps)) == END, 0, -jnp.inf)
 
+    def step(state: tuple[Array, LastEdit], previous: Int[Array, ""]) -> tuple[tuple[Array, LastEdit], Array]:
+        place, last = state[0], state[1].then(state[0] - 1, previous)
+        log_probs = scorer.log_probs(encoded, place, last, keeps, source[place])
+        return (place + 1, last), jnp.where(place < length, log_probs, ends)
 
-def word_scorer(
-    encoded: Encoded,
-    scorer: LabelScorer,
-    keeps: Bool[Array, "labels"],
-    source: Int[Array, "source"],
-    start: Int[Array, ""],
-    end: Int[Array, ""],
-) -> Scorer:
-    """A scorer of labels for the word from `start` to `end` of the `encoded` `source`."""
-    ends = jnp.arange(len(keeps)) == END
-
-    def step(state: tuple[Array, Array, Array], previous: Int[Array, ""]) -> tuple[tuple[Array, ...], Array]:
-        place, after_edit, edit = state
-        edited = previous > COPY_ID
-        after_edit, edit = jnp.where(edited, place, after_edit), jnp.where(edited, previous, edit)
-        logits = scorer.logits(encoded, place, after_edit, edit)
-        log_probs = nn.log_softmax(logits, where=allowed_labels(keeps, source[place]))
-        return (place + 1, after_edit, edit), jnp.where(place < end, log_probs, jnp.where(ends, 0, -jnp.inf))
-
-    return Scorer((start, start, jnp.int32(COPY_ID)), step)
-
-
-def allowed_labels(keeps: Bool[Array, "labels"], letter: Int[Array, ""]) -> Bool[Array, "labels"]:
-    """The labels that `letter` may take. One that was never seen takes only a label that `keeps` it."""
-    return (jnp.arange(len(keeps)) != END) & (keeps | (letter != UNKNOWN))
+    return Scorer((jnp.int32(0), LastEdit.none(jnp.int32(0))), step)
 
 
 def side_by_side(

@@ -12,7 +12,8 @@ from jaxtyping import PyTree
 from morph.checkpointer import Tree
 from morph.config.fields import flag_fields
 from morph.config.train import TrainConfig
-from morph.supervised.candidates import Candidates, Hypotheses, search
+from morph.data.batches import ranges
+from morph.supervised.candidates import Candidates
 from morph.supervised.edits import Edits, labels_of
 from morph.supervised.examples import Examples
 from morph.supervised.script import BOUNDARY_ID, Script
@@ -21,8 +22,8 @@ from morph.supervised.tagger.convolutions import ConvolutionalTagger
 from morph.supervised.training_data import Morphs, Pair
 
 MOST_LABELS = 400
-_ENCODER_ROWS = 4  # encoding a word takes about as much memory as so many hypotheses
-_AT_ONCE = 512  # words
+
+Proposals = dict[str, dict[Morphs, float]]  # each word's analyses, best first, with their log-probabilities
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -62,42 +63,33 @@ class Networks:
         targets = map(self.edits.encode, labelled or [labels_of(self.script, pair) for pair in pairs])
         return Examples.of([self.source(word) for word, _ in pairs], list(targets))
 
-    def log_probs(self, words: Sequence[str], beam: int) -> Iterator[tuple[str, dict[Morphs, float]]]:
-        """Each of `words`, in any order, with the log-probabilities of its analyses in a `beam`.
-
-        An analysis that several labellings give has their sum.
-        """
-        for index, found in self._search(list(map(self.source, words)), beam):
-            letters, known = self.script.letters(words[index]), dict[Morphs, float]()
-            for labels, [log_prob] in found:
-                morphs = self.edits.apply(labels[: len(letters) + 1], letters)
-                if morphs in known:
-                    log_prob = float(np.logaddexp(log_prob, known[morphs]))
-                known[morphs] = log_prob
-            yield words[index], known
-
-    def _search(self, sources: Sequence[Sequence[int]], beam: int) -> Iterator[tuple[int, Hypotheses]]:
-        shared = self._resident, self.edits.keeps, network.Search(self.network, beam)
-        if self.config.method.encoder is None:
-            return packed.search(sources, *shared)
-        return search(network.decode, sources, max(beam, _ENCODER_ROWS), *shared)
-
     def propose(self, words: Sequence[str], beam: int) -> Candidates:
         """The faithful analyses of `words` in a `beam`. Their one component is the log-probability."""
-        return Candidates.joined([Candidates.of([], [], 1), *self.proposals(words, beam)])
+        lists = {word: found for some in self.proposals(words, beam) for word, found in some.items()}
+        return Candidates.of(list(lists), list(lists.values()), 1)
 
-    def proposals(self, words: Sequence[str], beam: int) -> Iterator[Candidates]:
-        """What `propose` gives, for some of `words` at a time, while the device searches for the next."""
-        proposed = self.log_probs(words, beam)
-        while some := dict(itertools.islice(proposed, _AT_ONCE)):
-            faithful = list(itertools.starmap(self.script.faithful, some.items()))
-            log_probs = [
-                own[morphs] for own, kept in zip(some.values(), faithful, strict=True) for morphs in kept
-            ]
-            owners = np.repeat(np.arange(len(some)), list(map(len, faithful)))
-            yield Candidates(
-                list(some), owners, list(itertools.chain(*faithful)), np.array(log_probs)[:, None]
+    def proposals(self, words: Sequence[str], beam: int) -> Iterator[Proposals]:
+        """The faithful analyses of `words` in a `beam`, a batch at a time, while the device searches on.
+
+        An analysis that several labellings give has the sum of their probabilities.
+        """
+        how = network.Search(self.network, beam)
+        for found in packed.search(list(map(self.source, words)), self._resident, self.edits.keeps, how):
+            own = [words[index] for index in found.words]
+            lists: list[dict[Morphs, float]] = [{} for _ in own]
+            rows = zip(
+                found.owners.tolist(), self._written(own, found), found.log_probs.tolist(), strict=True
             )
+            for owner, morphs, log_prob in rows:
+                known = lists[owner]
+                known[morphs] = float(np.logaddexp(log_prob, known[morphs])) if morphs in known else log_prob
+            yield dict(zip(own, map(self.script.faithful, own, lists), strict=True))
+
+    def _written(self, words: Sequence[str], found: packed.Labellings) -> list[Morphs]:
+        spelled = [("", *self.script.letters(word)) for word in words]
+        letters, sizes = np.fromiter(itertools.chain(*spelled), object), np.fromiter(map(len, spelled), int)
+        starts, lengths = (np.cumsum(sizes) - sizes)[found.owners], sizes[found.owners]
+        return self.edits.apply_all(found.labels, letters[ranges(starts, lengths)], lengths)
 
     @functools.cached_property
     def _resident(self) -> PyTree:

@@ -1,6 +1,7 @@
-"""The tagger's search over words that lie end to end in rows.
+"""The tagger's beam search over words that lie end to end in rows.
 
-Next to nothing is padding, and one compiled program serves words of every length.
+Next to nothing is padding, one compiled program serves words of every length, and its loops have a known
+length, so an accelerator never waits for the host.
 """
 
 import functools
@@ -11,21 +12,17 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Bool, Float, Int, PyTree, Shaped
+from jaxtyping import Array, Bool, Float, Int, PyTree
 
 from morph import devices
-from morph.data.batches import PackedBatch, packed_batches
-from morph.search.beam import NBest
-from morph.supervised.candidates import Hypotheses, hypotheses
-from morph.supervised.edits import COPY_ID
+from morph.data.batches import PackedBatch, packed_batches, ranges, single_batches
+from morph.ngram.trie import AnyArray
+from morph.search.beam import best_of
 from morph.supervised.layers import Extent
 from morph.supervised.tagger import network
-from morph.supervised.tagger.network import Encoded, LabelScorer, Search
+from morph.supervised.tagger.network import Encoded, LabelScorer, LastEdit, Search
 
 _PLACES = 3  # in a batch, for each of the device's decoding rows
-_GROUPS = 12  # in a batch, at most. One that has no words takes a single step.
-
-_LastEdit = tuple[Int[Array, ""], Int[Array, ""]]  # the place after it, and its label
 
 
 class Rows(NamedTuple):
@@ -33,101 +30,104 @@ class Rows(NamedTuple):
     extent: Extent
 
 
-class Spans(NamedTuple):
-    """Where words lie in the flattened rows."""
+class Labellings(NamedTuple):
+    """What the search found for some words. A word's labellings are together, best first."""
 
-    start: Int[Array, "*words"]
-    end: Int[Array, "*words"]
+    words: list[int]  # their indices
+    owners: Int[np.ndarray, "labellings"]  # places in `words`
+    labels: Int[np.ndarray, "labels"]  # of all the labellings in a row, each as long as its word's source
+    log_probs: Float[np.ndarray, "labellings"]
+
+
+class _Beam(NamedTuple):
+    score: Float[Array, "beam"]
+    last: LastEdit
+
+
+class _Step(NamedTuple):
+    """The hypotheses after one place."""
+
+    score: Float[Array, "beam"]
+    parent: Int[Array, "beam"]
+    label: Int[Array, "beam"]
 
 
 def search(
     sources: Sequence[Sequence[int]], members: PyTree, keeps: Bool[np.ndarray, "labels"], how: Search
-) -> Iterator[tuple[int, Hypotheses]]:
-    """What `candidates.search` yields for `sources` with `network.decode`, whose arguments the others are."""
-    lengths, places = np.fromiter(map(len, sources), int), _PLACES * devices.decoding_rows()
-    group = max(1, devices.decoding_rows() // (_PLACES * how.width))
-    batches = list(packed_batches(lengths, places, places if how.width == 1 else _GROUPS * group))
+) -> Iterator[Labellings]:
+    """The best labellings of `sources`, a batch at a time. The other arguments are `network.decode`'s."""
+    lengths = np.fromiter(map(len, sources), int)
+    places = _PLACES * devices.decoding_rows() // -(-how.width // 16)  # a wide beam takes more memory
+    batches = list((packed_batches if how.network.reads_rows else single_batches)(lengths, places))
     rows = [_rows(batch, sources) for batch in batches]
-    found: Iterator[Iterator[Hypotheses]]
-    if how.width == 1:
-        found = map(_guesses, batches, devices.stream(greedy, rows, members, keeps, how))
-    else:
-        items = [(own, _spans(batch, group)) for own, batch in zip(rows, batches, strict=True)]
-        lists = devices.stream(decode, items, members, keeps, how)
-        found = (hypotheses(own, batch.lengths.max()) for own, batch in zip(lists, batches, strict=True))
-    for batch, own in zip(batches, found, strict=True):
-        yield from zip(batch.words, own, strict=False)
+    return map(_labellings, batches, devices.stream(decode, rows, members, keeps, how))
 
 
-def decode(words: tuple[Rows, Spans], members: PyTree, keeps: Bool[Array, "labels"], how: Search) -> NBest:
-    """Like `network.decode`, for `words` in rows, with spans shaped [groups, words].
-
-    The groups are searched in turn, each for as many steps as its longest word needs.
-    """
-    rows, spans = words
-    encoded, scorer = _encoded(rows, members, how)
-    source, flat = rows.source.ravel(), jax.tree.map(_flattened, encoded)
-
-    def one(span: Spans) -> NBest:
-        word = network.word_scorer(flat, scorer, keeps, source, *span)
-        return network.best_labels(word, how.width, rows.source.shape[1])
-
-    return jax.tree.map(_flattened, jax.lax.map(jax.vmap(one), spans))
-
-
-def greedy(
+def decode(
     rows: Rows, members: PyTree, keeps: Bool[Array, "labels"], how: Search
-) -> tuple[Int[Array, "rows width"], Float[Array, "rows width"]]:
-    """The likeliest label at each place of `rows`, given those before it, and its log-probability.
+) -> tuple[Int[Array, "rows width beam"], Float[Array, "rows width beam"]]:
+    """What `network.decode` finds for each word of `rows`, given the same other arguments.
 
-    Padding has a log-probability of 0. The other arguments are those of `network.decode`.
+    Returns:
+        The label of each hypothesis at each place, and its log-probability, which is at its word's last.
     """
-    encoded, scorer = _encoded(rows, members, how)
 
-    def one(row: Rows, encoded: Encoded) -> tuple[Int[Array, "width"], Float[Array, "width"]]:
-        def step(last: _LastEdit, place: Int[Array, ""]) -> tuple[_LastEdit, tuple[Array, Array]]:
-            starts = row.extent.before[place] == 0
-            after_edit, edit = jnp.where(starts, place, last[0]), jnp.where(starts, COPY_ID, last[1])
-            logits = scorer.logits(encoded, place, after_edit, edit)
-            logits = jnp.where(network.allowed_labels(keeps, row.source[place]), logits, -jnp.inf)
-            label, log_prob = logits.argmax(), -jnp.log(jnp.exp(logits - logits.max()).sum())
-            last = jnp.where(label > COPY_ID, place + 1, after_edit), jnp.where(label > COPY_ID, label, edit)
-            return last, (label, log_prob)
+    def encode(source: Int[Array, "width"], extent: Extent) -> tuple[Encoded, LabelScorer]:
+        read = functools.partial(how.network.apply, source=source, extent=extent, method="encode_row")
+        return network.side_by_side(how.network, members, read)
 
-        return jax.lax.scan(step, (jnp.zeros((), int), jnp.zeros((), int)), jnp.arange(len(row.source)))[1]
-
-    labels, log_probs = jax.vmap(one)(rows, encoded)
-    return labels, jnp.where(rows.extent.after < 0, 0, log_probs)
+    encoded, scorer = jax.vmap(encode, out_axes=(0, None))(*rows)
+    steps = jax.vmap(lambda row, own: _forward(row, own, scorer, keeps, how.width))(rows, encoded)
+    return jax.vmap(_traced_back)(steps, rows.extent.after <= 0), steps.score
 
 
-def _encoded(rows: Rows, members: PyTree, how: Search) -> tuple[Encoded, LabelScorer]:
-    def one(source: Int[Array, "width"], extent: Extent) -> tuple[Encoded, LabelScorer]:
-        encode = functools.partial(how.network.apply, source=source, extent=extent, method="encode_packed")
-        return network.side_by_side(how.network, members, encode)
+def _forward(
+    row: Rows, encoded: Encoded, scorer: LabelScorer, keeps: Bool[Array, "labels"], width: int
+) -> _Step:
+    """The beam after each place of one `row`. It starts afresh with each word."""
 
-    return jax.vmap(one, out_axes=(0, None))(*rows)
+    def fresh(place: Int[Array, ""]) -> _Beam:
+        return _Beam(jnp.full(width, -jnp.inf).at[0].set(0), LastEdit.none(jnp.full(width, place)))
+
+    def step(beam: _Beam, at: tuple[Array, Array, Array]) -> tuple[_Beam, _Step]:
+        place, letter, ends = at
+        scores = beam.score[:, None] + scorer.log_probs(encoded, place, beam.last, keeps, letter)
+        score, choice = best_of(scores, width)
+        parent, label = jnp.divmod(choice, len(keeps))
+        score = jnp.where(score > score[0] - network.MARGIN, score, -jnp.inf)
+        beam = _Beam(score, LastEdit(*(own[parent] for own in beam.last)).then(place, label))
+        beam = jax.tree.map(functools.partial(jnp.where, ends), fresh(place + 1), beam)
+        return beam, _Step(score, parent, label)
+
+    places = jnp.arange(len(row.source))
+    return jax.lax.scan(step, fresh(places[0]), (places, row.source, row.extent.after <= 0))[1]
 
 
-def _flattened(array: Shaped[Array, "outer inner *rest"]) -> Shaped[Array, "outer*inner *rest"]:
-    return jax.lax.collapse(array, 0, 2)
+def _traced_back(steps: _Step, ends: Bool[Array, "width"]) -> Int[Array, "width beam"]:
+    """The labels of the hypotheses that are left where each word `ends`."""
+    every = jnp.arange(steps.parent.shape[1])
+
+    def step(hypothesis: Int[Array, "beam"], at: tuple[Array, Array, Array]) -> tuple[Array, Array]:
+        parent, label, ends = at
+        hypothesis = jnp.where(ends, every, hypothesis)
+        return parent[hypothesis], label[hypothesis]
+
+    return jax.lax.scan(step, every, (steps.parent, steps.label, ends), reverse=True)[1]
 
 
 def _rows(batch: PackedBatch, sources: Sequence[Sequence[int]]) -> Rows:
     ids, lengths = np.fromiter(itertools.chain(*map(sources.__getitem__, batch.words)), int), batch.lengths
-    before = np.arange(len(ids)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+    before = ranges(0 * lengths, lengths)
     columns: Any = np.repeat(np.array([[0], [0], [-1]], np.int32), np.prod(batch.shape), axis=1)
     columns[:, batch.starts.repeat(lengths) + before] = ids, before, lengths.repeat(lengths) - 1 - before
     source, *extent = columns.reshape(3, *batch.shape)
     return Rows(source, Extent(*extent))
 
 
-def _spans(batch: PackedBatch, group: int) -> Spans:
-    spans = np.zeros((2, _GROUPS * group), np.int32)
-    spans[:, : len(batch.words)] = batch.starts, batch.starts + batch.lengths
-    return Spans(*spans.reshape(2, _GROUPS, group))
-
-
-def _guesses(batch: PackedBatch, found: tuple[Array, Array]) -> Iterator[Hypotheses]:
-    labels, totals = found[0].ravel().tolist(), np.add.reduceat(found[1].ravel().astype(float), batch.starts)
-    rows = zip(batch.starts.tolist(), batch.lengths.tolist(), totals.tolist(), strict=True)
-    return ([(labels[start : start + length], [total])] for start, length, total in rows)
+def _labellings(batch: PackedBatch, found: tuple[AnyArray, AnyArray]) -> Labellings:
+    labels, scores = (each.reshape(-1, each.shape[-1]) for each in found)
+    scores = scores[batch.starts + batch.lengths - 1]
+    owners, ranks = np.nonzero(np.isfinite(scores))
+    lengths = batch.lengths[owners]
+    labels = labels[ranges(batch.starts[owners], lengths), ranks.repeat(lengths)]
+    return Labellings(batch.words, owners, labels, scores[owners, ranks].astype(float))

@@ -1,7 +1,6 @@
 """Runs the tagger on strings: the networks propose, the lexicon and induction add, the reranker scores."""
 
 import dataclasses
-import itertools
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -17,14 +16,13 @@ from morph.supervised.edits import COPY
 from morph.supervised.segmenter import SupervisedSegmenter
 from morph.supervised.tagger import features, induced, repairs
 from morph.supervised.tagger.lexicon import Lexicon, RankedWords
-from morph.supervised.tagger.networks import Networks
+from morph.supervised.tagger.networks import Networks, Proposals
 from morph.supervised.tagger.reranker import Reranker
 from morph.supervised.training_data import Morphs
 
 if TYPE_CHECKING:
     from morph.adaptor.inference.segmenter import AdaptorSegmenter
 
-_AT_ONCE = 256  # words reranked while the device searches for the next
 _PLAIN = {COPY, f"{COPY} "}  # the only labels of surface segmentation
 
 
@@ -40,9 +38,9 @@ class Tagger:
 
     def propose(self, words: Sequence[str], weights: Weights, beam: int) -> Candidates:
         """The reranked candidates of `words`, from `beam` hypotheses. The search needs no `weights`."""
-        proposed, parts = self.networks.log_probs(words, beam), []
+        proposed, parts = self.networks.proposals(words, beam), []
         odds = induced.odds_of(self.induced, words) if self.induced else None
-        while some := dict(itertools.islice(proposed, _AT_ONCE)):
+        for some in proposed:
             found = candidates_of(self.networks, some, self.lexicon, odds)
             own = features.gather(self.reranker.groups, found, self.lexicon, self.word_list)
             parts.append(reranked(found, own.score(self.reranker.weights)))
@@ -68,7 +66,7 @@ class Tagger:
 
 def candidates_of(
     networks: Networks,
-    proposed: Mapping[str, dict[Morphs, float]],
+    proposed: Proposals,
     lexicon: Lexicon,
     odds: Mapping[str, induced.CutOdds] | None,
 ) -> Candidates:
@@ -78,9 +76,9 @@ def candidates_of(
     """
     lists: list[Mapping[Morphs, Sequence[float]]] = []
     surface = _PLAIN.issuperset(networks.edits.labels)
-    for word, log_probs in proposed.items():
-        found = repairs.repaired(lexicon, log_probs, surface=surface)
-        found = {morphs: found[morphs] for morphs in networks.script.faithful(word, found)}
+    for word, found in zip(proposed, repairs.repaired(lexicon, proposed, surface=surface), strict=True):
+        if len(found) > len(proposed[word]):
+            found = networks.script.faithful(word, found)
         lists.append(found if odds is None else induced.joined(word, found, odds.get(word)))
     return Candidates.of(list(proposed), lists, 2 if odds is None else 3)
 

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Bool, Int
+from jaxtyping import Int, UInt64
+
+from morph.data.batches import ranges
 
 Hashes = Int[np.ndarray, "*shape"]  # of strings; the empty string's is zero
 
@@ -51,6 +53,19 @@ class Strings(NamedTuple):
     def whole(self) -> Hashes:
         return self.first(self.lengths)
 
+    def parts(self, length: int) -> "Strings":
+        """Every substring of that `length`, of each string in turn."""
+        starts = ranges(self.starts, np.maximum(self.lengths - length + 1, 0))
+        return self._replace(starts=starts, lengths=np.full(len(starts), length))
+
+    def remnants(self) -> Hashes:
+        """Of each string in turn: whole, and then without each of its characters, from last to first."""
+        each = self.take(np.repeat(np.arange(len(self.starts)), self.lengths + 1))
+        kept = each.lengths - ranges(0 * self.lengths, self.lengths + 1)
+        start, end = each.starts, each.starts + each.lengths
+        rest = (self.sums[end] - self.sums[np.minimum(start + kept + 1, end)]) * _INVERSE
+        return (self.sums[start + kept] - self.sums[start] + rest) * self.unshift[start]
+
     def _between(self, start: np.ndarray, end: np.ndarray) -> Hashes:
         return (self.sums[end] - self.sums[start]) * self.unshift[start]
 
@@ -58,25 +73,33 @@ class Strings(NamedTuple):
 class Table(NamedTuple):
     """A number for each of some strings, and zero for the rest."""
 
-    keys: Int[np.ndarray, "entries+1"]  # sorted
+    keys: UInt64[np.ndarray, "entries+1"]  # the hashes, mixed and sorted
     values: Int[np.ndarray, "entries+1"]
-    maybe: Bool[np.ndarray, "buckets"]  # most look-ups are of absent strings, and end here
+    first: Int[np.ndarray, "buckets"]  # where the keys with each run of leading bits begin
 
     @classmethod
     def of(cls, hashes: Hashes, values: Int[np.ndarray, "*shape"] | None = None) -> "Table":
         """Without `values`, counts the hashes."""
-        keys, first, counts = np.unique(hashes, return_index=True, return_counts=True)
-        maybe = np.zeros(8 << len(keys).bit_length(), bool)
-        maybe[_bucket(keys, len(maybe))] = True
-        kept = counts if values is None else np.ravel(values)[first].astype(np.int64)
-        return cls(np.append(keys, np.iinfo(np.int64).max), np.append(kept, 0), maybe)
+        if values is None:
+            keys, kept = np.unique(_mixed(hashes), return_counts=True)
+        else:
+            keys, first = np.unique(_mixed(hashes), return_index=True)
+            kept = np.ravel(values)[first].astype(np.int64)
+        buckets = 4 << len(keys).bit_length()
+        sizes = np.bincount(_bucket(keys, buckets), minlength=buckets).astype(np.int32)
+        return cls(np.append(keys, ~np.uint64(0)), np.append(kept, 0), sizes.cumsum(dtype=np.int32) - sizes)
 
     def get(self, hashes: Hashes) -> Int[np.ndarray, "*shape"]:
         """The number of the string with each of `hashes`."""
-        found, maybe = np.zeros(hashes.shape, np.int64), self.maybe[_bucket(hashes, len(self.maybe))]
-        places = np.searchsorted(self.keys, hashes[maybe])
-        found[maybe] = self.values[places] * (self.keys[places] == hashes[maybe])
-        return found
+        wanted = _mixed(hashes)
+        places = self.first.take(_bucket(wanted, len(self.first))).astype(np.intp)
+        found = self.keys.take(places)
+        behind = np.flatnonzero(found < wanted)
+        while len(behind):  # few buckets have several keys
+            places[behind] += 1
+            found[behind] = self.keys[places[behind]]
+            behind = behind[found[behind] < wanted[behind]]
+        return (self.values.take(places) * (found == wanted)).reshape(hashes.shape)
 
 
 def paired(one: Hashes, other: Hashes) -> Hashes:
@@ -85,5 +108,9 @@ def paired(one: Hashes, other: Hashes) -> Hashes:
     return (mixed ^ (mixed >> 32) ^ other) * _INVERSE
 
 
-def _bucket(hashes: Hashes, buckets: int) -> Int[np.ndarray, "*shape"]:
-    return (hashes * _BASE >> 32) & (buckets - 1)
+def _mixed(hashes: Hashes) -> UInt64[np.ndarray, "hashes"]:
+    return (np.ravel(hashes) * _BASE).view(np.uint64)
+
+
+def _bucket(keys: UInt64[np.ndarray, "keys"], buckets: int) -> Int[np.ndarray, "keys"]:
+    return (keys >> np.uint64(65 - buckets.bit_length())).view(np.int64)
