@@ -14,6 +14,8 @@ from morph import plugins
 from morph.checkpointer import Checkpointer, Tree
 from morph.errors import UserError
 
+_FEW_WORDS = 5000
+
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
 class Method:
@@ -24,6 +26,7 @@ class Method:
         restore: Takes what a segmenter's `state()` gave, and the config, and returns that segmenter.
         settings: A dataclass whose fields are the method's own flags.
         defaults: The settings of `TrainConfig` that it uses, apart from the seed, each with its default.
+        sizes: Takes the number of distinct training words, and gives values for settings that are still None.
         inputs: Which it can use of "dev", "word_list", "derivations" and "network_from".
         network_family: Methods of one module that agree on this can lend each other networks.
         encoder: A Flax module, built from the settings, that takes the place of the tagger's own.
@@ -34,6 +37,7 @@ class Method:
     restore: Callable[[Tree, Any], Any]
     settings: type | None = None
     defaults: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    sizes: Callable[[int], Mapping[str, Any]] = lambda words: {}
     inputs: tuple[str, ...] = ()
     network_family: str = ""
     encoder: type | None = None
@@ -44,23 +48,30 @@ def _lazy(name: str) -> Callable[..., Any]:
     return lambda *arguments: pkgutil.resolve_name(f"morph.{name}")(*arguments)
 
 
+def _tagger_sizes(words: int) -> dict[str, Any]:
+    """Many words teach the reranker enough to make up for fewer and smaller networks."""
+    if words > _FEW_WORDS:
+        return {"ensemble": 2, "hidden": 64, "dropout": 0.2}
+    return {"ensemble": 4, "hidden": 96, "dropout": 0.25}
+
+
 _TAGGER = Method(
     learn=_lazy("supervised.tagger.learning:learn"),
     restore=_lazy("supervised.tagger.proposer:restore"),
     defaults={
         "regime": "types",
-        "ensemble": 4,
+        "ensemble": None,
         "folds": 4,
         "epochs": None,  # follows the size of the corpus
         "updates": None,
         "batch": 32,
         "encoder": "gru",
         "embedding": 48,
-        "hidden": 96,
+        "hidden": None,
         "optimizer": "adamw",
         "learning_rate": 0.004,
         "init": "glorot",
-        "dropout": 0.25,
+        "dropout": None,
         "shuffle": True,
         "early_stopping": False,
         "averaging": True,
@@ -68,6 +79,7 @@ _TAGGER = Method(
         "scorer": (),
         "beam": 8,
     },
+    sizes=_tagger_sizes,
     inputs=("dev", "word_list", "derivations", "network_from"),
 )
 _COMPACT = Method(
@@ -177,5 +189,6 @@ def _tagger_with(encoder: type) -> Method:
         for field in dataclasses.fields(encoder)
         if field.name in _TAGGER.defaults and field.default is not dataclasses.MISSING
     }
-    defaults = {name: value for name, value in {**_TAGGER.defaults, **shared}.items() if name != "encoder"}
+    defaults = {**_TAGGER.defaults, **_TAGGER.sizes(0), **shared}
+    del defaults["encoder"]
     return dataclasses.replace(_TAGGER, settings=encoder, encoder=encoder, defaults=defaults)

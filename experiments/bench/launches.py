@@ -211,7 +211,7 @@ def main() -> None:
     corpus = morph.read(flags.words)
     if flags.epoch:
         config = morph.TrainConfig(**{name: vars(flags)[name] for name in _SETTINGS})
-        found = epoch_costs([analysis[:2] for analysis in corpus], config)
+        found = epoch_costs([analysis[:2] for analysis in corpus], config.sized(len(corpus.words)))
     elif flags.decode:
         found = decode_costs(morph.load(flags.decode), list(corpus.words))
     else:

@@ -112,11 +112,11 @@ def _train(
     if clock.ends[1:]:
         seconds = statistics.median(end - start for start, end in itertools.pairwise(clock.ends))
         if config.model == "tagger":
-            share = 1 - 1 / config.folds  # each network leaves one out
+            passes = config.folds - 1  # each fold has a network, which leaves it out
             each = arithmetic.tagger_epoch(_network(models[0]), train)
         else:
-            share, each = 1, arithmetic.ced_epoch(_network(models[0]), train, config.batch)
-        size, operations = round(config.ensemble * share * len(train)), config.ensemble * share * each
+            passes, each = config.ensemble, arithmetic.ced_epoch(_network(models[0]), train, config.batch)
+        size, operations = passes * len(train), passes * each
         yield Timing(f"an epoch of {config.model}", WARM, size, seconds, whole.peak_mib, None, operations)
 
 

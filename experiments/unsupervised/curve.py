@@ -22,12 +22,12 @@ from experiments.unsupervised import prior, samples, sets, tagging
 from experiments.unsupervised.morfessor import Morfessor
 from morph import Analysis
 from morph.adaptor.inference.decisions import decide
-from morph.adaptor.padding import ranges
 from morph.adaptor.tailoring import tailor
 from morph.adaptor.tailoring.describing import DescribedList
 from morph.adaptor.tailoring.judging import judged
 from morph.cli.runs import Hardware, start_jax
 from morph.data.alphabet import letters
+from morph.data.batches import ranges
 
 THRESHOLD = morph.InduceConfig().threshold or 0
 DRAWS = {10: 3, 20: 3, 50: 2, 200: 1}  # of so many random examples

@@ -16,11 +16,11 @@ from morph import Analysis, store
 from morph.adaptor.induction import InductionData, pooled
 from morph.adaptor.inference.segmenter import AdaptorSegmenter
 from morph.adaptor.inference.short_words import discount_short_words
-from morph.adaptor.padding import ranges
 from morph.adaptor.sampler.spans import Text, with_edges
 from morph.adaptor.tailoring.describing import DescribedList, Sampled
 from morph.checkpointer import Checkpointer
 from morph.data.alphabet import Alphabet, fits, letters
+from morph.data.batches import ranges
 from morph.data.orthography import Orthography
 
 

@@ -15,8 +15,3 @@ def padded(values: ArrayLike, size: int, fill: float = 0, dtype: DTypeLike = np.
     """`values` as an array of `dtype`, with rows of `fill` added until there are `size`."""
     array = np.asarray(values, dtype)
     return np.concatenate([array, np.full((size - len(array), *array.shape[1:]), fill, dtype)])
-
-
-def ranges(start: np.ndarray, length: np.ndarray) -> np.ndarray:
-    """Each `range(start, start + length)`, end to end."""
-    return np.arange(length.sum()) + np.repeat(start - (np.cumsum(length) - length), length)

@@ -86,6 +86,9 @@ def train(
         letters = set("".join(analysis.word for analysis in plain.train))
         plain = plain._replace(word_list=training_data.unfolded(known, letters))
 
+    earlier = [Path(path) for path in (workdir, network_from) if path and Path(path, "run.json").is_file()]
+    words = len({analysis.word for analysis in plain.train})
+    config = config.sized(words, *(store.read_run(path)["settings"] for path in earlier))
     lender = None if network_from is None else _lender(Path(network_from), config, examples)
 
     def learn(checkpointer: Checkpointer) -> Model:

@@ -34,11 +34,9 @@ log = logging.getLogger(__name__)
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs the command with the arguments `argv`, by default the process's, and returns its exit status."""
     status = 0
-    if argv is None:  # the process is the command's own
-        programs.enable()
     with standard_streams(), console.logging_to_stderr():
         try:
-            status = _dispatch(sys.argv[1:] if argv is None else argv)
+            status = _dispatch(sys.argv[1:] if argv is None else argv, owns_process=argv is None)
             sys.stdout.flush()
         except BrokenPipeError:
             pass  # the reader of the results has all it wants, as in `| head`; verbs write their files first
@@ -54,7 +52,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status
 
 
-def _dispatch(argv: Sequence[str]) -> int:
+def _dispatch(argv: Sequence[str], *, owns_process: bool) -> int:
     name, *arguments = argv or ["--help"]
     if name in ("--help", "-h", "help"):
         verbs = "".join(f"  {verb:<11}{summary}\n" for verb, summary in VERBS.items())
@@ -69,4 +67,7 @@ def _dispatch(argv: Sequence[str]) -> int:
     if "--help" in arguments or "-h" in arguments:
         print(f"{verb.__doc__}\n{flags.help_text(verb.FLAGS, arguments)}")
         return 0
-    return verb.run(*flags.parse(verb.FLAGS, arguments)) or 0
+    settings = flags.parse(verb.FLAGS, arguments)
+    if owns_process:
+        programs.enable()
+    return verb.run(*settings) or 0

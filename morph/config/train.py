@@ -99,6 +99,16 @@ class TrainConfig(MethodSettings):
             messages.setdefault("epochs", "--updates takes the place of --epochs; drop one of them.")
         return messages
 
+    def sized(self, words: int, *earlier: Mapping[str, Any]) -> "TrainConfig":
+        """A copy with the sizes that were left to the corpus, which has so many distinct `words`.
+
+        If one of the `earlier` runs has those of a small corpus, as all of release 0.1.0 do, they stay.
+        """
+        small = {name: value for name, value in self.method.sizes(0).items() if getattr(self, name) is None}
+        stay = any(small.items() <= settings.items() for settings in earlier)
+        usual = self.method.sizes(0 if stay else words)
+        return dataclasses.replace(self, **{name: usual[name] for name in small})
+
     def network_settings(self) -> dict[str, Any]:
         """Two runs on the same data that agree on these train the same networks, member for member."""
         names = [name for name, about in describe(self).items() if about.network]

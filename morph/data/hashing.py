@@ -4,12 +4,14 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Int, UInt64
+from jaxtyping import Int
 
 from morph.data.batches import ranges
 
 Hashes = Int[np.ndarray, "*shape"]  # of strings; the empty string's is zero
+Keys = Int[np.ndarray, "keys"]  # spread evenly from zero up to PAST_ALL
 
+PAST_ALL = np.iinfo(np.int64).max
 _BASE = np.int64(0x2545F4914F6CDD1D)
 _INVERSE = np.array(pow(int(_BASE), -1, 2**64), np.uint64).astype(np.int64)
 
@@ -70,36 +72,44 @@ class Strings(NamedTuple):
         return (self.sums[end] - self.sums[start]) * self.unshift[start]
 
 
+class Index:
+    """Finds keys among sorted ones. They are spread evenly, so their high bits lead almost straight there."""
+
+    def __init__(self, keys: Keys) -> None:
+        """`keys` are sorted, and the last is PAST_ALL."""
+        self._keys, self._shift = keys, 61 - len(keys).bit_length()
+        sizes = np.bincount(keys >> self._shift)
+        self._first = (np.cumsum(sizes) - sizes).astype(np.int32)
+
+    def rows(self, keys: Keys) -> Int[np.ndarray, "keys"]:
+        """The place of each of `keys`; for one that is not there, the last."""
+        rows = self._first.take(keys >> self._shift).astype(np.intp)
+        behind = np.flatnonzero(self._keys.take(rows) < keys)
+        while len(behind):
+            rows[behind] += 1
+            behind = behind[self._keys.take(rows.take(behind)) < keys.take(behind)]
+        return np.maximum(rows, (self._keys.take(rows) != keys) * (len(self._keys) - 1), out=rows)
+
+
 class Table(NamedTuple):
     """A number for each of some strings, and zero for the rest."""
 
-    keys: UInt64[np.ndarray, "entries+1"]  # the hashes, mixed and sorted
+    keys: Index
     values: Int[np.ndarray, "entries+1"]
-    first: Int[np.ndarray, "buckets"]  # where the keys with each run of leading bits begin
 
     @classmethod
     def of(cls, hashes: Hashes, values: Int[np.ndarray, "*shape"] | None = None) -> "Table":
         """Without `values`, counts the hashes."""
         if values is None:
-            keys, kept = np.unique(_mixed(hashes), return_counts=True)
+            keys, kept = np.unique(_keys(hashes), return_counts=True)
         else:
-            keys, first = np.unique(_mixed(hashes), return_index=True)
+            keys, first = np.unique(_keys(hashes), return_index=True)
             kept = np.ravel(values)[first].astype(np.int64)
-        buckets = 4 << len(keys).bit_length()
-        sizes = np.bincount(_bucket(keys, buckets), minlength=buckets).astype(np.int32)
-        return cls(np.append(keys, ~np.uint64(0)), np.append(kept, 0), sizes.cumsum(dtype=np.int32) - sizes)
+        return cls(Index(np.append(keys, PAST_ALL)), np.append(kept, 0))
 
     def get(self, hashes: Hashes) -> Int[np.ndarray, "*shape"]:
         """The number of the string with each of `hashes`."""
-        wanted = _mixed(hashes)
-        places = self.first.take(_bucket(wanted, len(self.first))).astype(np.intp)
-        found = self.keys.take(places)
-        behind = np.flatnonzero(found < wanted)
-        while len(behind):  # few buckets have several keys
-            places[behind] += 1
-            found[behind] = self.keys[places[behind]]
-            behind = behind[found[behind] < wanted[behind]]
-        return (self.values.take(places) * (found == wanted)).reshape(hashes.shape)
+        return self.values.take(self.keys.rows(_keys(hashes))).reshape(hashes.shape)
 
 
 def paired(one: Hashes, other: Hashes) -> Hashes:
@@ -108,9 +118,5 @@ def paired(one: Hashes, other: Hashes) -> Hashes:
     return (mixed ^ (mixed >> 32) ^ other) * _INVERSE
 
 
-def _mixed(hashes: Hashes) -> UInt64[np.ndarray, "hashes"]:
-    return (np.ravel(hashes) * _BASE).view(np.uint64)
-
-
-def _bucket(keys: UInt64[np.ndarray, "keys"], buckets: int) -> Int[np.ndarray, "keys"]:
-    return (keys >> np.uint64(65 - buckets.bit_length())).view(np.int64)
+def _keys(hashes: Hashes) -> Keys:
+    return np.ravel(hashes) * _BASE & PAST_ALL

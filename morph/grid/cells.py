@@ -225,6 +225,8 @@ def _network(settings: Sequence[Settings]) -> Network | None:
     settled = config.network_settings()
     for name in {"folds", "encoder", "ngram_rows"} - essentials(config).keys():
         del settled[name]  # stored keys that predate a flag stand for its default
+    if config.ensemble is None:  # the corpus decides, so no other cell is known to have enough members
+        settled["ensemble"] = None
     code = filter(None, [source_digest(config.model)])
     return Network(key(others, settled, *code), config.ensemble or 1)
 

@@ -12,6 +12,7 @@ import morph
 from morph import plugins, store
 from morph.config.fields import Settings, describe
 from morph.config.induce import InduceConfig
+from morph.config.train import TrainConfig
 from morph.grid.spec import Values, listed
 
 DATA_FLAGS = ("data", "dev", "word_list", "derivations", "annotations", "affixes", "gold", "train")
@@ -62,7 +63,10 @@ def disagrees(run: Path, settings: Sequence[Settings]) -> bool:
         before = store.read_run(run)["settings"]
     except morph.UserError:
         return False
-    return any(key(before[name]) != key(now) for name, now in spelled_out(settings).items() if name in before)
+    sizes = {name for each in settings if isinstance(each, TrainConfig) for name in each.method.sizes(0)}
+    # A size that is left to the corpus is known only to the run.
+    fixed = {name: now for name, now in spelled_out(settings).items() if now is not None or name not in sizes}
+    return any(key(before[name]) != key(now) for name, now in fixed.items() if name in before)
 
 
 def spelled_out(settings: Sequence[Settings]) -> Values:

@@ -4,7 +4,7 @@ Within a record, dimensions of one name are equal, and a list's name is a dimens
 released format, raise FORMAT and add a module like `format1.py`.
 """
 
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 import numpy as np
 from jaxtyping import Bool, Float, Int, UInt8
@@ -172,6 +172,7 @@ class Tagger(TypedDict):
     word_list: WordRanks
     induced: Any  # None, or an Adaptor of the list's commonest words that is tailored to the training words
     reranker: Reranker
+    margin: NotRequired[float]  # analyses that the networks put so many nats behind are not reranked
 
 
 class Compact(TypedDict):

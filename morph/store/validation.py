@@ -32,7 +32,7 @@ def _check_all(hint: Any, values: Sequence[Any], place: str) -> None:
         _check_all(origin, values, place)
         containers: Iterable[Any] = values if origin is list else map(dict.values, values)
         _check_all(arguments[-1], list(chain.from_iterable(containers)), f"{place}[]")
-    elif origin in (typing.Union, types.UnionType):  # always X | None
+    elif origin in (typing.Union, types.UnionType, typing.NotRequired):  # a union is always X | None
         _check_all(arguments[0], [value for value in values if value is not None], place)
     elif origin is typing.Literal:
         if not all(value in arguments for value in values):
@@ -45,7 +45,8 @@ def _check_all(hint: Any, values: Sequence[Any], place: str) -> None:
 
 
 def _check_record(hint: Any, record: dict[str, Any], place: str) -> None:
-    fields = hint.__annotations__
+    absent = hint.__optional_keys__ - record.keys()
+    fields = {name: field for name, field in hint.__annotations__.items() if name not in absent}
     for name in sorted(fields.keys() ^ record.keys()):
         raise SchemaError(f"{place} {'lacks the' if name in fields else 'has the unknown'} field {name!r}")
     with jaxtyped("context"):  # within which a dimension keeps the size that it first had

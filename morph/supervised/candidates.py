@@ -1,5 +1,6 @@
 """What every supervised model gives for a word: analyses, each with its unweighted scores."""
 
+import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
@@ -87,7 +88,8 @@ def search(
     than `narrowest` places. Yields, in any order, each word's index with its hypotheses.
     """
     batches = list(decoding_batches(list(map(len, spellings)), devices.decoding_rows() // rows, narrowest))
-    items = [padded([spellings[index] for index in indices], shape) for indices, shape in batches]
+    filled = [([spellings[i] for i in own] + [()] * (shape[0] - len(own)), shape) for own, shape in batches]
+    items = list(itertools.starmap(padded, filled))  # a row of no length ends at its first step
     for (indices, _), found in zip(batches, devices.stream(decode, items, *shared), strict=True):
         yield from zip(indices, _hypotheses(found), strict=False)
 

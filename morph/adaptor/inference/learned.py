@@ -9,12 +9,12 @@ from jaxtyping import Float, Int
 
 from morph.adaptor.grammar.automaton import Automaton, Emission
 from morph.adaptor.grammar.rules import BEGIN, END, Grammar
-from morph.adaptor.padding import ranges
 from morph.adaptor.sampler import readout
 from morph.adaptor.sampler.gibbs import State
 from morph.adaptor.sampler.parameters import log_edges
 from morph.adaptor.sampler.problem import WordList
 from morph.adaptor.sampler.spans import SubstringTrie, Text
+from morph.data.batches import ranges
 
 
 class LearnedGrammar(NamedTuple):

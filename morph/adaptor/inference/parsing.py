@@ -11,11 +11,12 @@ from morph import devices
 from morph.adaptor.grammar.automaton import Automaton
 from morph.adaptor.inference.learned import LearnedGrammar
 from morph.adaptor.inference.marginals import Marginals, marginals
-from morph.adaptor.padding import padded, ranges, size_class
+from morph.adaptor.padding import padded, size_class
 from morph.adaptor.sampler.chart import Block, Weights, inside
 from morph.adaptor.sampler.readout import EVIDENCE
 from morph.adaptor.sampler.spans import Spans, SubstringTrie, Text
 from morph.data.alphabet import MAX_LETTERS
+from morph.data.batches import ranges
 
 _WORDS, _POSITIONS, _SPANS = 512, 2**13, 2**14  # a batch holds at most so many of each
 _NEGLIGIBLE = 2e-3  # an arc or a role that is less probable is not read

@@ -14,7 +14,6 @@ from morph.adaptor.inference.decisions import decide
 from morph.adaptor.inference.learned import LearnedGrammar
 from morph.adaptor.inference.parsing import Parser
 from morph.adaptor.inference.short_words import discount_short_words
-from morph.adaptor.padding import ranges
 from morph.adaptor.sampler.readout import EVIDENCE
 from morph.adaptor.sampler.spans import SubstringTrie, Text
 from morph.adaptor.tailoring.judging import Tailored
@@ -22,6 +21,7 @@ from morph.checkpointer import Tree
 from morph.config.induce import InduceConfig
 from morph.data.alphabet import Alphabet, letters
 from morph.data.analysis import Analysis
+from morph.data.batches import ranges
 from morph.store import schema
 from morph.store.validation import check
 

@@ -13,8 +13,9 @@ import numpy as np
 from jaxtyping import ArrayLike, Int
 
 from morph.adaptor.grammar.rules import BEGIN, END
-from morph.adaptor.padding import padded, ranges
+from morph.adaptor.padding import padded
 from morph.data.alphabet import UNKNOWN, Alphabet
+from morph.data.batches import ranges
 
 
 class Text(NamedTuple):

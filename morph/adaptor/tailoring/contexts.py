@@ -6,15 +6,15 @@ import functools
 import numpy as np
 from jaxtyping import Float, Int
 
-from morph.adaptor.padding import ranges
 from morph.adaptor.sampler.spans import Text
 from morph.data.alphabet import MAX_LETTERS
+from morph.data.batches import ranges
+from morph.data.hashing import PAST_ALL, Index
 
 Window = tuple[int, int]  # how many symbols a context has before its place, and after; an edge is one
 WHOLE = MAX_LETTERS + 1  # as far as the word's edge
 
 _BASE = 0x9E3779B97F4A7C15  # odd, and so it has an inverse modulo 2**64
-_PAST_ALL = np.iinfo(np.int64).max
 
 
 class Places:
@@ -68,14 +68,11 @@ class Table:
         """The sums of `columns` for each distinct one of `keys`."""
         distinct, row = np.unique(keys, return_inverse=True)
         sums = [np.bincount(row, column, len(distinct) + 1).astype(np.float32) for column in columns]
-        return cls(np.append(distinct, _PAST_ALL), np.stack(sums, 1))
+        return cls(np.append(distinct, PAST_ALL), np.stack(sums, 1))
 
     @functools.cached_property
-    def _buckets(self) -> tuple[int, Int[np.ndarray, "buckets"]]:
-        """Hashes are spread evenly, so their high bits lead almost straight to their rows."""
-        shift = 61 - len(self.keys).bit_length()
-        sizes = np.bincount(self.keys >> shift)
-        return shift, (np.cumsum(sizes) - sizes).astype(np.int32)
+    def _index(self) -> Index:
+        return Index(self.keys)
 
     @functools.cached_property
     def _columns(self) -> Float[np.ndarray, "columns rows"]:
@@ -83,12 +80,4 @@ class Table:
 
     def look_up(self, keys: Int[np.ndarray, "n"]) -> Float[np.ndarray, "columns n"]:
         """The values of each of `keys`."""
-        shift, first = self._buckets
-        row = first.take(keys >> shift).astype(np.intp)
-        behind = np.flatnonzero(self.keys.take(row) < keys)
-        while len(behind):
-            row[behind] += 1
-            behind = behind[self.keys.take(row.take(behind)) < keys.take(behind)]
-        # A missing key goes past the end, and is clipped to the default row.
-        row += (self.keys.take(row) != keys) * len(self.keys)
-        return self._columns.take(row, 1, mode="clip")
+        return self._columns.take(self._index.rows(keys), 1, mode="clip")  # which checks no bounds

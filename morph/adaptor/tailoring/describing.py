@@ -7,7 +7,6 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from morph.adaptor.grammar.rules import BEGIN, END
-from morph.adaptor.padding import ranges
 from morph.adaptor.sampler.readout import EVIDENCE
 from morph.adaptor.sampler.spans import Text
 from morph.adaptor.tailoring.contexts import Places
@@ -15,6 +14,7 @@ from morph.adaptor.tailoring.features import Features, grammar_features, list_fe
 from morph.adaptor.tailoring.regression import most_probable, sigmoid
 from morph.adaptor.tailoring.statistics import Listed, Statistics, commonness, gather
 from morph.data.alphabet import Alphabet, letters
+from morph.data.batches import ranges
 
 _CUT, _PREFIX, _STEM, _SUFFIX = map(EVIDENCE.index, ("cut", "prefix", "stem", "suffix"))
 _IMITATED = 5000  # words, at most, from which the stand-in learns

@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
-from morph.adaptor.padding import ranges
 from morph.adaptor.tailoring.contexts import WHOLE, Table
 from morph.adaptor.tailoring.describing import Described
 from morph.adaptor.tailoring.features import stacked
 from morph.adaptor.tailoring.prior import Network, Prior
 from morph.adaptor.tailoring.regression import Design, most_probable
 from morph.adaptor.tailoring.statistics import SIDES, WINDOWS
+from morph.data.batches import ranges
 
 STRINGS = (*WINDOWS, *SIDES.values(), (0, 4), (4, 0), (1, 2), (2, 1), (3, 3), (1, WHOLE), (WHOLE, 1))
 # Added to the log-odds. By boundary F, a missed cut costs a little more than a wrong one.

@@ -74,10 +74,6 @@ def decode(
     """
 
     sources, lengths = words
-    # A batch is filled up with copies of its last word. Given no length, a copy ends at its first step.
-    copies = (sources == jnp.roll(sources, 1, 0)).all(axis=1) & (lengths == jnp.roll(lengths, 1))
-    original = jax.lax.cummax(jnp.where(copies, 0, jnp.arange(len(lengths))))
-    lengths = jnp.where(original == jnp.arange(len(lengths)), lengths, 0)
 
     def batch(params: PyTree) -> NBest:
         encode = functools.partial(search.network.apply, params, method="encode")
@@ -93,8 +89,7 @@ def decode(
         )
 
     # With the members outermost no step transposes anything. They share one beam, as they share its scores.
-    found = jax.vmap(batch, out_axes=None, axis_name="members")(members)
-    return jax.tree.map(lambda field: field[original], found)
+    return jax.vmap(batch, out_axes=None, axis_name="members")(members)
 
 
 def network_scorer(

@@ -21,7 +21,8 @@ Attributes = dict[str, Int[np.ndarray, "rows"]]
 class Layout(NamedTuple):
     """Some candidates, and each use of a morph in one."""
 
-    words: Strings  # of each candidate
+    words: Strings
+    owners: Int[np.ndarray, "candidates"]  # the word of each
     written: Strings  # each candidate, with spaces between its morphs
     distinct: Sequence[str]  # morphs
     morphs: Strings  # the same
@@ -37,7 +38,8 @@ class Layout(NamedTuple):
         row = np.repeat(np.arange(len(candidates.morphs)), list(map(len, candidates.morphs)))
         words = map(candidates.words.__getitem__, candidates.owners[row].tolist())
         return cls(
-            Strings.of(candidates.words).take(candidates.owners),
+            Strings.of(candidates.words),
+            candidates.owners,
             Strings.of(list(map(" ".join, candidates.morphs))),
             list(ids),
             Strings.of(list(ids)),
@@ -99,7 +101,7 @@ def of_uses(layout: Layout, morphs: Attributes, lexicon: Lexicon, word_list: Ran
     `lexicon` and `word_list`.
     """
     own = {name: column[layout.morph] for name, column in morphs.items()}
-    words, written = layout.words.take(layout.row), layout.written.take(layout.row)
+    words, written = layout.words.take(layout.owners[layout.row]), layout.written.take(layout.row)
     before, after = layout.around(own["letters"])
     written_before, written_after = layout.around(own["letters"] + 1)
     sides = {
@@ -134,8 +136,9 @@ def of_uses(layout: Layout, morphs: Attributes, lexicon: Lexicon, word_list: Ran
 
 def of_candidates(layout: Layout, uses: Attributes, lexicon: Lexicon, word_list: RankedWords) -> Attributes:
     """The attributes of each whole candidate in `layout`, by its `uses`, `lexicon` and `word_list`."""
-    words, written = layout.words, layout.written
-    starts, ends, within = words.first(SHARED), words.last(SHARED), words.lengths >= SHARED
+    owners, written, each = layout.owners, layout.written, layout.words
+    starts, ends, within = each.first(SHARED), each.last(SHARED), each.lengths >= SHARED
+    words, allowed = each.take(owners), within[:, owners]
     return {
         "morphs": np.minimum(layout.total(np.ones(len(layout.row))), 6),
         "letters": np.minimum(words.lengths // 2, 10),
@@ -144,10 +147,12 @@ def of_candidates(layout: Layout, uses: Attributes, lexicon: Lexicon, word_list:
         "unlisted": np.minimum(layout.total(uses["seen"] + uses["listed"] == 0), 2),
         "word_listed": word_list.own_entry(words.whole()),
         # How far some training word begins like this one, and how far its analysis does too.
-        "start_shared": _longest(lexicon.word_starts, starts, within),
-        "start_agreed": _longest(lexicon.analysis_starts, paired(starts, written.first(SHARED)), within),
-        "end_shared": _longest(lexicon.word_ends, ends, within),
-        "end_agreed": _longest(lexicon.analysis_ends, paired(ends, written.last(SHARED)), within),
+        "start_shared": _longest(lexicon.word_starts, starts, within)[owners],
+        "start_agreed": _longest(
+            lexicon.analysis_starts, paired(starts[:, owners], written.first(SHARED)), allowed
+        ),
+        "end_shared": _longest(lexicon.word_ends, ends, within)[owners],
+        "end_agreed": _longest(lexicon.analysis_ends, paired(ends[:, owners], written.last(SHARED)), allowed),
     }
 
 
@@ -155,7 +160,7 @@ def of_cuts(
     layout: Layout, uses: Attributes, word_list: RankedWords
 ) -> dict[str, Float[np.ndarray, "candidates"]]:
     """What the edges of the words in `word_list` say of each candidate in `layout`, summed over its cuts."""
-    words, (before, after) = layout.words.take(layout.row), layout.around(uses["letters"])
+    words, (before, after) = layout.words.take(layout.owners[layout.row]), layout.around(uses["letters"])
     found = word_list.edges.at(words, np.minimum(before + uses["letters"], words.lengths))
     return {name: layout.total(values * (after > 0)) for name, values in found.items()}
 

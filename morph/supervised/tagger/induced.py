@@ -30,8 +30,9 @@ def odds_of(model: "AdaptorSegmenter", words: Sequence[str]) -> dict[str, CutOdd
 
 def cut_odds(word: str, chances: Sequence[float], threshold: float) -> CutOdds:
     """From the `chances` of a cut between the letters of `word`, for a model that cuts at `threshold`."""
-    chance = np.clip(chances, 1 - _SUREST, _SUREST)
-    log_odds = np.log(chance / (1 - chance) * (1 - threshold) / threshold)
+    from morph.adaptor.inference.decisions import logit
+
+    log_odds = logit(np.clip(chances, 1 - _SUREST, _SUREST)) - logit(threshold)
     return dict(zip(itertools.accumulate(map(len, letters(word)[:-1])), log_odds.tolist(), strict=True))
 
 

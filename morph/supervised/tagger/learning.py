@@ -23,12 +23,14 @@ from morph.supervised.seen import SeenAnalyses
 from morph.supervised.segmenter import propose
 from morph.supervised.tagger import features, induced, inducing, reranker
 from morph.supervised.tagger.lexicon import Lexicon, RankedWords
-from morph.supervised.tagger.networks import Networks
+from morph.supervised.tagger.networks import Networks, Proposals
 from morph.supervised.tagger.proposer import Tagger, candidates_of, reranked
 from morph.supervised.training_data import Gold, Morphs, TrainingData
 
 _SUBFOLDS = 12  # at least. Each is scored by a lexicon of the others, and a fold is made of whole ones.
 _MOST_HELD_OUT = 24_000  # words; more would cost memory and teach the reranker little
+_TO_FIT_MARGIN, _RARE = 5000, 0.0005  # held-out words, and a share of them
+_LEAST_MARGIN = 5.0  # nats; with less, confidences suffer and n-best lists are short
 _WATCHED = 200  # of a fold's words, for the learning curve
 
 log = logging.getLogger(__name__)
@@ -56,9 +58,10 @@ def learn(data: TrainingData, config: TrainConfig, checkpointer: Checkpointer) -
     weights, crossed = _fit_reranker(
         groups, parts, gold, subfold_of, cross_validate=len(dev) < confidence.ENOUGH
     )
-    tagger = Tagger(
-        networks, Lexicon(analyses, config.lm_order), word_list, reranker.Reranker(groups, weights), model
-    )
+    scored = Candidates.joined([reranked(found, own.score(weights)) for found, own in parts])
+    margin = math.inf if config.scorer or model else _margin(scored, gold)
+    lexicon, fitted = Lexicon(analyses, config.lm_order), reranker.Reranker(groups, weights)
+    tagger = Tagger(networks, lexicon, word_list, fitted, model, margin)
     held_out = [scorers.added(config.scorer, part) for part in crossed]
     held_out += [propose(tagger, config, list(dev), np.zeros(0), config.beam)] if dev else []
     joined, gold = Candidates.joined(held_out), {**gold, **dev}
@@ -71,7 +74,7 @@ def _train_networks(
     subfold_of: Mapping[str, int],
     config: TrainConfig,
     checkpointer: Checkpointer,
-) -> tuple[Networks, dict[str, dict[Morphs, float]]]:
+) -> tuple[Networks, Proposals]:
     """The networks, and what they proposed for each word that some of them had not yet seen."""
     pairs, derived = (training_data.pairs(part, config.regime) for part in (data.train, data.derived))
     blank, examples = Networks.blank(config, pairs + derived)
@@ -88,7 +91,7 @@ def _train_networks(
     untrained = loop.start(plan, max(config.ensemble, len(folds)))
     untrained = loop.pretrain(checkpointer, plan, untrained, pools, len(pairs))
     crossed = loop.train(checkpointer, "network", plan, untrained, epochs, pools, watched)
-    proposed: dict[str, dict[Morphs, float]] = {}
+    proposed: Proposals = {}
     for number in folds:
         words = [word for word in subfold_of if subfold_of[word] % config.folds == number]
         fold_network = dataclasses.replace(blank, members=loop.stacked([crossed.kept[number]]))
@@ -100,7 +103,7 @@ def _train_networks(
 
 def _held_out_candidates(
     networks: Networks,
-    proposed: Mapping[str, dict[Morphs, float]],
+    proposed: Proposals,
     analyses: Mapping[str, Morphs],
     subfold_of: Mapping[str, int],
     number: int,
@@ -135,6 +138,16 @@ def _fit_reranker(
     return weights, [
         reranked(found, own.score(without[n % 3])) for n, (found, own) in enumerate(parts) if without
     ]
+
+
+def _margin(held_out: Candidates, gold: Gold) -> float:
+    """How far behind the networks' best the reranker ever finds the right analysis, but for a rare word."""
+    if len(held_out.words) <= _TO_FIT_MARGIN:
+        return math.inf
+    log_probs, scores = held_out.components.T
+    chosen, likeliest = (confidence.best(held_out, each) for each in (scores, log_probs))
+    behind = (log_probs[likeliest] - log_probs[chosen]) * held_out.right(gold)[chosen]
+    return max(float(np.quantile(behind, 1 - _RARE)), _LEAST_MARGIN)
 
 
 def _blend(held_out: Candidates, gold: Gold) -> Weights:

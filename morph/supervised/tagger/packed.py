@@ -53,14 +53,22 @@ class _Step(NamedTuple):
 
 
 def search(
-    sources: Sequence[Sequence[int]], members: PyTree, keeps: Bool[np.ndarray, "labels"], how: Search
+    sources: Sequence[Sequence[int]],
+    members: PyTree,
+    keeps: Bool[np.ndarray, "labels"],
+    how: Search,
+    margin: float = np.inf,
 ) -> Iterator[Labellings]:
-    """The best labellings of `sources`, a batch at a time. The other arguments are `network.decode`'s."""
+    """The labellings of `sources` within `margin` nats of the best, a batch at a time.
+
+    The other arguments are those of `network.decode`.
+    """
     lengths = np.fromiter(map(len, sources), int)
     places = _PLACES * devices.decoding_rows() // -(-how.width // 16)  # a wide beam takes more memory
     batches = list((packed_batches if how.network.reads_rows else single_batches)(lengths, places))
     rows = [_rows(batch, sources) for batch in batches]
-    return map(_labellings, batches, devices.stream(decode, rows, members, keeps, how))
+    found = devices.stream(decode, rows, members, keeps, how)
+    return map(_labellings, batches, found, itertools.repeat(margin))
 
 
 def decode(
@@ -94,7 +102,8 @@ def _forward(
         scores = beam.score[:, None] + scorer.log_probs(encoded, place, beam.last, keeps, letter)
         score, choice = best_of(scores, width)
         parent, label = jnp.divmod(choice, len(keeps))
-        score = jnp.where(score > score[0] - network.MARGIN, score, -jnp.inf)
+        # Not score[0]: with that slice, XLA would sort all the scores.
+        score = jnp.where(score > score.max() - network.MARGIN, score, -jnp.inf)
         beam = _Beam(score, LastEdit(*(own[parent] for own in beam.last)).then(place, label))
         beam = jax.tree.map(functools.partial(jnp.where, ends), fresh(place + 1), beam)
         return beam, _Step(score, parent, label)
@@ -124,10 +133,10 @@ def _rows(batch: PackedBatch, sources: Sequence[Sequence[int]]) -> Rows:
     return Rows(source, Extent(*extent))
 
 
-def _labellings(batch: PackedBatch, found: tuple[AnyArray, AnyArray]) -> Labellings:
+def _labellings(batch: PackedBatch, found: tuple[AnyArray, AnyArray], margin: float) -> Labellings:
     labels, scores = (each.reshape(-1, each.shape[-1]) for each in found)
     scores = scores[batch.starts + batch.lengths - 1]
-    owners, ranks = np.nonzero(np.isfinite(scores))
+    owners, ranks = np.nonzero(scores > scores[:, :1] - margin)
     lengths = batch.lengths[owners]
     labels = labels[ranges(batch.starts[owners], lengths), ranks.repeat(lengths)]
     return Labellings(batch.words, owners, labels, scores[owners, ranks].astype(float))

@@ -1,6 +1,7 @@
 """Runs the tagger on strings: the networks propose, the lexicon and induction add, the reranker scores."""
 
 import dataclasses
+import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -33,12 +34,13 @@ class Tagger:
     word_list: RankedWords
     reranker: Reranker
     induced: "AdaptorSegmenter | None" = None  # of the word list
+    margin: float = math.inf  # analyses that the networks put so many nats behind are not reranked
 
     components = ("network", "reranker")
 
     def propose(self, words: Sequence[str], weights: Weights, beam: int) -> Candidates:
         """The reranked candidates of `words`, from `beam` hypotheses. The search needs no `weights`."""
-        proposed, parts = self.networks.proposals(words, beam), []
+        proposed, parts = self.networks.proposals(words, beam, self.margin), []
         odds = induced.odds_of(self.induced, words) if self.induced else None
         for some in proposed:
             found = candidates_of(self.networks, some, self.lexicon, odds)
@@ -57,6 +59,7 @@ class Tagger:
 
     def state(self) -> Tree:
         return self.networks.state() | {
+            **({"margin": self.margin} if self.margin < math.inf else {}),
             "analyses": self.lexicon.analyses,
             "word_list": {"words": self.word_list.words, "ranks": self.word_list.ranks},
             "induced": self.induced and self.induced.state(),
@@ -94,8 +97,7 @@ def restore(state: Tree, config: TrainConfig) -> SupervisedSegmenter:
     networks = Networks.from_state(own, config)
     analyses: Mapping[str, Morphs] = {word: tuple(morphs) for word, morphs in own["analyses"].items()}
     lexicon, word_list = Lexicon(analyses, config.lm_order), RankedWords(**own["word_list"], trained=analyses)
-    tagger = Tagger(networks, lexicon, word_list, Reranker.from_state(own["reranker"]))
-    if own["induced"] is not None:
-        model = InduceConfig.method.restore(own["induced"], InduceConfig())
-        tagger = dataclasses.replace(tagger, induced=model)
+    model = own["induced"] and InduceConfig.method.restore(own["induced"], InduceConfig())
+    reranker = Reranker.from_state(own["reranker"])
+    tagger = Tagger(networks, lexicon, word_list, reranker, model, own.get("margin", math.inf))
     return SupervisedSegmenter.from_state(state, config, tagger)
