@@ -22,6 +22,7 @@ from morph.supervised.tagger.convolutions import ConvolutionalTagger
 from morph.supervised.training_data import Morphs, Pair
 
 MOST_LABELS = 400
+_AT_ONCE = 400  # words, at least, so that the arrays of their features are worth a call each
 
 Proposals = dict[str, dict[Morphs, float]]  # each word's analyses, best first, with their log-probabilities
 
@@ -69,11 +70,11 @@ class Networks:
         return Candidates.of(list(lists), list(lists.values()), 1)
 
     def proposals(self, words: Sequence[str], beam: int, margin: float = np.inf) -> Iterator[Proposals]:
-        """The faithful analyses of `words` in a `beam`, a batch at a time, while the device searches on.
+        """The faithful analyses of `words` in a `beam`, some at a time, while the device searches on.
 
         An analysis has the summed probability of its labellings, but for those `margin` nats behind the best.
         """
-        how = network.Search(self.network, beam)
+        how, ready = network.Search(self.network, beam), Proposals()
         sources = list(map(self.source, words))
         for found in packed.search(sources, self._resident, self.edits.keeps, how, margin):
             own = [words[index] for index in found.words]
@@ -84,7 +85,12 @@ class Networks:
             for owner, morphs, log_prob in rows:
                 known = lists[owner]
                 known[morphs] = float(np.logaddexp(log_prob, known[morphs])) if morphs in known else log_prob
-            yield dict(zip(own, map(self.script.faithful, own, lists), strict=True))
+            ready.update(zip(own, map(self.script.faithful, own, lists), strict=True))
+            if len(ready) >= _AT_ONCE:
+                yield ready
+                ready = {}
+        if ready:
+            yield ready
 
     def _written(self, words: Sequence[str], found: packed.Labellings) -> list[Morphs]:
         spelled = [("", *self.script.letters(word)) for word in words]
