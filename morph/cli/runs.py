@@ -51,7 +51,7 @@ def start_jax(hardware: Hardware, *, quiet: bool = False) -> None:
     if hardware.device in _INSTALL and hardware.device != jax.default_backend():
         raise UserError(f"JAX finds no {hardware.device.upper()} here; run {_INSTALL[hardware.device]}.")
     gc.freeze()  # or every full collection would walk all that JAX has imported
-    gc.set_threshold(50_000)  # or a quarter of the time goes on looking for cycles among analyses
+    gc.set_threshold(250_000)  # more than a block of analyses takes, so none is searched for cycles
     if not quiet:
         log.info("Devices: %s.", devices.describe())
 

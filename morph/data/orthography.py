@@ -47,16 +47,18 @@ class Orthography:
 
     @functools.cached_property
     def _foldable(self) -> regex.Pattern[str]:
-        return regex.compile(f"[^{self.distinct_capitals}]+" if self.distinct_capitals else "(?s).+")
+        return regex.compile(f"[^{self.distinct_capitals}]+")
 
     def plain(self, word: str) -> str:
         word = identity(word)
         if (word.casefold() if self.casefolded else word.lower()) == word:
             return word
-        return unicodedata.normalize("NFC", self._foldable.sub(self._fold, word))
+        if self.distinct_capitals:
+            return unicodedata.normalize("NFC", self._foldable.sub(lambda run: self._fold(run[0]), word))
+        return unicodedata.normalize("NFC", self._fold(word))
 
-    def _fold(self, run: regex.Match[str]) -> str:
-        text = run[0].replace("İ", "i").replace("I", "ı" if self.dotless else "i")
+    def _fold(self, text: str) -> str:
+        text = text.replace("İ", "i").replace("I", "ı" if self.dotless else "i")
         return text.casefold() if self.casefolded else text.lower()
 
     def plain_analysis(self, analysis: Analysis) -> Analysis:

@@ -126,7 +126,7 @@ def test_rounding_is_close_and_final():
 
 def test_an_accelerators_uniform_steps_learn_what_a_cpus_do(tiny, monkeypatch):
     monkeypatch.setattr(loop, "_BUCKET_PRICE", 100)
-    config = tiny.config(encoder="convolutions", embedding=4, hidden=4)
+    config = tiny.config(encoder="convolutions", embedding=4, hidden=4, dropout=0.25)
     monkeypatch.setattr(loop, "_MOST_BUCKETS", 2)
     monkeypatch.setattr(convolutions, "_DILATIONS", (2,))
     blank, examples = Networks.blank(config, [a[:2] for a in tiny.train])

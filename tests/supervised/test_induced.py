@@ -58,6 +58,16 @@ def test_the_likeliest_cuts_join_the_candidates_with_their_odds(chances):
     assert max(map(log_chance, found)) == pytest.approx(sum(math.log(max(p, 1 - p)) for p in chances))
 
 
+@pytest.mark.parametrize("odds", [None, {2: 3.0, 4: -3.0}], ids=["another script", "a combining mark"])
+def test_the_networks_judge_the_cuts_that_induction_cannot(odds):
+    def best(chance):
+        found = {("किताब", "ें"): chance, ("किताबें",): 1 - chance}
+        joined = induced.joined("किताबें", {m: (math.log(p), repairs.PROPOSED) for m, p in found.items()}, odds)
+        return list(induced.cuts_in(max(joined, key=lambda morphs: joined[morphs][2])))
+
+    assert (best(0.8), best(0.2)) == (([2, 5], [2]) if odds else ([5], []))
+
+
 @given(st.sets(st.text("ab", min_size=1, max_size=7), min_size=1), st.text("ab", min_size=6, max_size=6))
 def test_edges_are_counted_over_the_list(words, word):
     words = sorted(words - {word})

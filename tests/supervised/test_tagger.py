@@ -1,11 +1,16 @@
+import dataclasses
+
 import jax
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
 import morph
-from morph.supervised.tagger import repairs
+from morph import methods
+from morph.supervised.candidates import Candidates
+from morph.supervised.tagger import learning, repairs
 from morph.supervised.tagger.lexicon import Lexicon
 
 
@@ -73,3 +78,51 @@ def test_the_size_of_the_ensemble_changes_neither_the_reranker_nor_the_first_mem
 def test_every_word_is_held_out_whatever_the_folds(tiny):
     model = morph.train(tiny.train, tiny.config(folds=5, epochs=1))
     assert model.scores["held_out_words"] == len({analysis.word for analysis in tiny.train})
+
+
+def test_sizes_that_are_not_given_follow_the_corpus_or_the_run_that_goes_on():
+    def sizes(config, words, *earlier):
+        sized = config.sized(words, *earlier)
+        return sized.ensemble, sized.hidden
+
+    default, released = morph.TrainConfig(), {"ensemble": 4, "hidden": 96, "dropout": 0.25}
+    assert (sizes(default, 5000), sizes(default, 5001)) == ((4, 96), (2, 64))
+    assert sizes(morph.TrainConfig(hidden=96), 5001) == (2, 96)
+    assert sizes(default, 5001, released) == (4, 96)
+    assert sizes(default, 5001, released | {"hidden": 16}) == (2, 64)  # and so that run is refused
+
+
+def test_a_run_with_the_sizes_for_few_words_resumes_and_lends_whatever_its_corpus(tiny, monkeypatch):
+    given = tiny.model("tagger").config
+    own = {name: getattr(given, name) for name in ("ensemble", "hidden", "dropout")}
+    method = dataclasses.replace(given.method, sizes=lambda words: own | {"hidden": 5} if words else own)
+    monkeypatch.setitem(methods.TRAINED, "tagger", method)
+    for earlier in ("workdir", "network_from"):
+        config = tiny.config(ensemble=None, hidden=None)
+        assert morph.train(tiny.train, config, **{earlier: tiny.workdir("tagger")}).config == given
+
+
+def test_a_fitted_margin_is_stored_and_drops_only_the_analyses_behind_it(tiny, tmp_path, monkeypatch):
+    monkeypatch.setattr(learning, "_TO_FIT_MARGIN", 0)
+    monkeypatch.setattr(learning, "_LEAST_MARGIN", 2.0)
+    monkeypatch.setattr(learning, "_RARE", 0.5)
+    morph.train(tiny.train, tiny.config(), network_from=tiny.workdir("tagger"), workdir=tmp_path)
+    short, whole = (
+        morph.nbest(model, tiny.words, 50) for model in (morph.load(tmp_path), tiny.model("tagger"))
+    )
+    assert sum(map(len, short)) < sum(map(len, whole))
+    for kept, every in zip(short, whole, strict=True):
+        best = max(a.scores["network"] for a in every)
+        assert {a.morphs for a in every if a.scores["network"] > best - 1} <= {a.morphs for a in kept}
+        assert min(a.scores["network"] for a in kept) > best - 2.5
+
+
+def test_the_margin_reaches_all_but_the_rarest_of_the_rerankers_right_choices():
+    behind = np.linspace(0, 6.5, 10_000)
+    components = np.column_stack(
+        [np.column_stack([0 * behind, -behind]).ravel(), np.tile([0, 1], len(behind))]
+    )
+    words = list(map(str, range(len(behind))))
+    found = Candidates(words, np.arange(len(behind)).repeat(2), [("a",), ("b",)] * len(behind), components)
+    gold = {word: {("b" if gap < 6 else "a",): 1} for word, gap in zip(words, behind, strict=True)}
+    assert learning._margin(found, gold) == pytest.approx(6, abs=0.01)

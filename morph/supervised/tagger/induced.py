@@ -1,13 +1,15 @@
 """What an induced model of the word list adds to the tagger: analyses, and the odds of each cut."""
 
 import itertools
+import math
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from morph.data.alphabet import letters
-from morph.supervised.tagger.repairs import INDUCED
+from morph.supervised.tagger.repairs import INDUCED, PROPOSED
 from morph.supervised.training_data import Morphs
 
 if TYPE_CHECKING:
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 CutOdds = Mapping[int, float]
 
 _SUREST = 0.999  # a listed word's chances are stored in float16
+_DOUBT = 0.02  # added to the networks' chances for and against a cut, as few words make them too sure
 _OFFERED, _FARTHEST = 12, 6.0  # analyses of a word, and nats behind its best
 _UNPROPOSED = 7.0  # nats behind the networks' best: about where their search drops an analysis
 
@@ -41,14 +44,30 @@ def joined(
 ) -> dict[Morphs, tuple[float, int, float]]:
     """The analyses that were `found` for `word`, and the likeliest under its `odds`, if it has any.
 
-    Each has its log-probability, its origin, and the sum of the log-odds of its cuts.
+    Each has its log-probability, its origin, and the sum of the log-odds of its cuts. Where induction has no
+    opinion of a cut, the networks' stands in.
     """
-    if odds is None:
-        return {morphs: (*own, 0.0) for morphs, own in found.items()}
+    every = _networks_odds(word, found) | dict(odds or {})
     unproposed = max((log_prob for log_prob, _ in found.values()), default=0.0) - _UNPROPOSED, INDUCED
     return {
-        morphs: (*found.get(morphs, unproposed), sum(odds.get(cut, 0.0) for cut in cuts_in(morphs)))
-        for morphs in (*found, *_likeliest(word, odds))
+        morphs: (*found.get(morphs, unproposed), sum(every.get(cut, 0.0) for cut in cuts_in(morphs)))
+        for morphs in (*found, *(() if odds is None else _likeliest(word, every)))
+    }
+
+
+def _networks_odds(word: str, found: Mapping[Morphs, tuple[float, int]]) -> dict[int, float]:
+    """Of each cut in `word` that some of the `found` analyses have."""
+    proposed = {
+        morphs: math.exp(log_prob) for morphs, (log_prob, origin) in found.items() if origin == PROPOSED
+    }
+    total, chances = sum(proposed.values()), defaultdict[int, float](float)
+    for morphs, chance in proposed.items():
+        for cut in cuts_in(morphs):
+            chances[cut] += chance
+    return {
+        cut: math.log((chance + _DOUBT) / (total - chance + _DOUBT))
+        for cut, chance in chances.items()
+        if cut < len(word)
     }
 
 
