@@ -178,7 +178,7 @@ def epoch_costs(pairs: list[Pair], config: morph.TrainConfig) -> list[Cost]:
         blank, examples = Networks.blank(config, pairs)
         plan = loop.prepare(blank.network, examples, config)
     pools = [np.flatnonzero(np.arange(len(pairs)) % config.folds != fold) for fold in range(config.folds)]
-    items, schedule = loop.dealt(plan, loop.start(plan, config.ensemble).members, pools, 0)
+    items, schedule = loop.dealt(plan, loop.start(plan, max(config.ensemble, config.folds)).members, pools, 0)
     every = jax.vmap(functools.partial(epoch.train_epoch, recipe=plan.recipe), (0, None, None))
     return costs(every, loop.stacked(items), schedule, examples)
 
