@@ -14,7 +14,11 @@ from morph import plugins
 from morph.checkpointer import Checkpointer, Tree
 from morph.errors import UserError
 
-_FEW_WORDS = 5000
+FEW_WORDS = 5000  # distinct ones; with more, the tagger takes its quicker sizes and fits a margin
+
+
+def _no_sizes(words: int) -> dict[str, Any]:
+    return {}
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
@@ -37,7 +41,7 @@ class Method:
     restore: Callable[[Tree, Any], Any]
     settings: type | None = None
     defaults: Mapping[str, Any] = dataclasses.field(default_factory=dict)
-    sizes: Callable[[int], Mapping[str, Any]] = lambda words: {}
+    sizes: Callable[[int], Mapping[str, Any]] = _no_sizes
     inputs: tuple[str, ...] = ()
     network_family: str = ""
     encoder: type | None = None
@@ -50,7 +54,7 @@ def _lazy(name: str) -> Callable[..., Any]:
 
 def _tagger_sizes(words: int) -> dict[str, Any]:
     """Many words teach the reranker enough to make up for fewer and smaller networks."""
-    if words > _FEW_WORDS:
+    if words > FEW_WORDS:
         return {"ensemble": 2, "hidden": 64, "dropout": 0.2}
     return {"ensemble": 4, "hidden": 96, "dropout": 0.25}
 
@@ -191,4 +195,4 @@ def _tagger_with(encoder: type) -> Method:
     }
     defaults = {**_TAGGER.defaults, **_TAGGER.sizes(0), **shared}
     del defaults["encoder"]
-    return dataclasses.replace(_TAGGER, settings=encoder, encoder=encoder, defaults=defaults)
+    return dataclasses.replace(_TAGGER, settings=encoder, encoder=encoder, defaults=defaults, sizes=_no_sizes)

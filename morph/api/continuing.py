@@ -41,8 +41,8 @@ def opened(start: Model | str | Path) -> Model:
 def settings(start: Model, asked: TrainConfig) -> TrainConfig:
     """Those of `start`, made gentle, with whatever `asked` has that is not a default."""
     assert isinstance(start.config, TrainConfig)
-    usual = vars(TrainConfig(model=asked.model)) | {"model": TrainConfig.model}
-    given = {name: value for name, value in vars(asked).items() if value != usual[name]}
+    usual = vars(TrainConfig(model=asked.model).sized(0)) | {"model": TrainConfig.model}
+    given = {name: value for name, value in vars(asked.sized(0)).items() if value != usual[name]}
     if given.get("keep_words") is False:
         raise UserError("--start_from keeps the new words in the model; drop --nokeep_words.")
     for name, value in given.items():

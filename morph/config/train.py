@@ -100,14 +100,17 @@ class TrainConfig(MethodSettings):
         return messages
 
     def sized(self, words: int, *earlier: Mapping[str, Any]) -> "TrainConfig":
-        """A copy with the sizes that were left to the corpus, which has so many distinct `words`.
+        """A copy with values for the sizes that were not given, to suit so many distinct `words`.
 
-        If one of the `earlier` runs has those of a small corpus, as all of release 0.1.0 do, they stay.
+        Where the settings of an `earlier` run have the value for few words, it stays: release 0.1.0 gave
+        those to any corpus, and its runs must resume and lend their networks.
         """
-        small = {name: value for name, value in self.method.sizes(0).items() if getattr(self, name) is None}
-        stay = any(small.items() <= settings.items() for settings in earlier)
-        usual = self.method.sizes(0 if stay else words)
-        return dataclasses.replace(self, **{name: usual[name] for name in small})
+        for_few, sizes = self.method.sizes(0), dict(self.method.sizes(words))
+        for settings in earlier:
+            sizes |= {name: value for name, value in for_few.items() if settings.get(name) == value}
+        return dataclasses.replace(
+            self, **{name: sizes[name] for name in sizes if getattr(self, name) is None}
+        )
 
     def network_settings(self) -> dict[str, Any]:
         """Two runs on the same data that agree on these train the same networks, member for member."""

@@ -94,7 +94,7 @@ class Index:
 class Table(NamedTuple):
     """A number for each of some strings, and zero for the rest."""
 
-    keys: Index
+    index_of: Index
     values: Int[np.ndarray, "entries+1"]
 
     @classmethod
@@ -109,7 +109,7 @@ class Table(NamedTuple):
 
     def get(self, hashes: Hashes) -> Int[np.ndarray, "*shape"]:
         """The number of the string with each of `hashes`."""
-        return self.values.take(self.keys.rows(_keys(hashes))).reshape(hashes.shape)
+        return self.values.take(self.index_of.rows(_keys(hashes))).reshape(hashes.shape)
 
 
 def paired(one: Hashes, other: Hashes) -> Hashes:

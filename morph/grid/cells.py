@@ -222,13 +222,13 @@ def _network(settings: Sequence[Settings]) -> Network | None:
         return None
     # The networks never see the word list.
     others = {name: value for name, value in others.items() if not name.startswith("word_list")}
-    settled = config.network_settings()
+    settled = config.sized(0).network_settings()
     for name in {"folds", "encoder", "ngram_rows"} - essentials(config).keys():
         del settled[name]  # stored keys that predate a flag stand for its default
-    if config.ensemble is None:  # the corpus decides, so no other cell is known to have enough members
-        settled["ensemble"] = None
+    if given := [name for name in config.method.sizes(0) if getattr(config, name) is not None]:
+        settled["given"] = given  # only the corpus tells whether a size that is not given comes to the same
     code = filter(None, [source_digest(config.model)])
-    return Network(key(others, settled, *code), config.ensemble or 1)
+    return Network(key(others, settled, *code), config.sized(0).ensemble or 1)
 
 
 def _merged(settings: Sequence[Settings]) -> Values:

@@ -75,7 +75,7 @@ class Edits:
         Returns:
             The morphs that those labels write.
         """
-        own = np.array(ids[: len(letters) + 1])
+        own = np.array([ids[place] for place in range(len(letters) + 1)])
         return self.apply_all(own, np.array(["", *letters], object), np.array([len(own)]))[0]
 
     def apply_all(

@@ -98,7 +98,7 @@ def test_ten_words_do_not_move_the_reranker_far_from_induction():
     )
     owners, right = np.arange(20) // 2, np.arange(20) % 2 == 0
     [weights] = reranker.fit(features.WITH_INDUCTION, [part], owners, right, [np.ones(20, bool)])
-    assert weights[: len(names)] == pytest.approx([float(name == "induced") for name in names], abs=0.01)
+    assert weights[: len(names)] == pytest.approx([float(name == "cuts") for name in names], abs=0.01)
 
 
 def test_the_commonest_words_are_sampled(sampled_lists, monkeypatch):

@@ -89,7 +89,8 @@ def test_sizes_that_are_not_given_follow_the_corpus_or_the_run_that_goes_on():
     assert (sizes(default, 5000), sizes(default, 5001)) == ((4, 96), (2, 64))
     assert sizes(morph.TrainConfig(hidden=96), 5001) == (2, 96)
     assert sizes(default, 5001, released) == (4, 96)
-    assert sizes(default, 5001, released | {"hidden": 16}) == (2, 64)  # and so that run is refused
+    assert sizes(default, 5001, released | {"ensemble": 8}) == (2, 96)
+    assert sizes(default, 5001, released | {"hidden": 16}) == (4, 64)  # and so that run is refused
 
 
 def test_a_run_with_the_sizes_for_few_words_resumes_and_lends_whatever_its_corpus(tiny, monkeypatch):
@@ -103,18 +104,18 @@ def test_a_run_with_the_sizes_for_few_words_resumes_and_lends_whatever_its_corpu
 
 
 def test_a_fitted_margin_is_stored_and_drops_only_the_analyses_behind_it(tiny, tmp_path, monkeypatch):
-    monkeypatch.setattr(learning, "_TO_FIT_MARGIN", 0)
+    monkeypatch.setattr(learning, "FEW_WORDS", 0)
     monkeypatch.setattr(learning, "_LEAST_MARGIN", 2.0)
-    monkeypatch.setattr(learning, "_RARE", 0.5)
+    monkeypatch.setattr(learning, "_GIVEN_UP", 0.5)
     morph.train(tiny.train, tiny.config(), network_from=tiny.workdir("tagger"), workdir=tmp_path)
     short, whole = (
-        morph.nbest(model, tiny.words, 50) for model in (morph.load(tmp_path), tiny.model("tagger"))
+        morph.nbest(model, tiny.words, 50, beam=4) for model in (morph.load(tmp_path), tiny.model("tagger"))
     )
     assert sum(map(len, short)) < sum(map(len, whole))
     for kept, every in zip(short, whole, strict=True):
         best = max(a.scores["network"] for a in every)
-        assert {a.morphs for a in every if a.scores["network"] > best - 1} <= {a.morphs for a in kept}
-        assert min(a.scores["network"] for a in kept) > best - 2.5
+        assert {a.morphs for a in every if a.scores["network"] > best - 2} <= {a.morphs for a in kept}
+        assert min(a.scores["network"] for a in kept) > best - 2
 
 
 def test_the_margin_reaches_all_but_the_rarest_of_the_rerankers_right_choices():

@@ -70,7 +70,7 @@ GROUPS: Groups = {
 }  # fmt: skip
 WITH_INDUCTION: Groups = {
     **GROUPS,
-    "induction": Group(["induced"]),
+    "induction": Group(["cuts"]),
     "word_edges": Group(["starts3", "ends3", "starts5", "ends5"]),
 }
 
@@ -126,7 +126,8 @@ def gather(
         "unseen_letters": layout.total(uses["letters"] * new[layout.morph]),
     }
     if induced:
-        measures |= {"induced": induced[0], **attributes.of_cuts(layout, uses, word_list)}
+        # In a model that names it "induced", the networks' odds never stand in for induction's.
+        measures |= {"cuts": induced[0], "induced": induced[0], **attributes.of_cuts(layout, uses, word_list)}
     return CandidateFeatures(
         np.column_stack([measures[name] for name in measures_of(groups)]),
         _slots([each for group in groups.values() for each in group.of_morphs], uses),

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 CutOdds = Mapping[int, float]
 
 _SUREST = 0.999  # a listed word's chances are stored in float16
-_DOUBT = 0.02  # added to the networks' chances for and against a cut, as few words make them too sure
+_SMOOTHING = 0.02  # added to the networks' chances for and against a cut, as few words make them too sure
 _OFFERED, _FARTHEST = 12, 6.0  # analyses of a word, and nats behind its best
 _UNPROPOSED = 7.0  # nats behind the networks' best: about where their search drops an analysis
 
@@ -40,14 +40,14 @@ def cut_odds(word: str, chances: Sequence[float], threshold: float) -> CutOdds:
 
 
 def joined(
-    word: str, found: Mapping[Morphs, tuple[float, int]], odds: CutOdds | None
+    word: str, found: Mapping[Morphs, tuple[float, int]], odds: CutOdds | None, *, stand_in: bool = True
 ) -> dict[Morphs, tuple[float, int, float]]:
     """The analyses that were `found` for `word`, and the likeliest under its `odds`, if it has any.
 
-    Each has its log-probability, its origin, and the sum of the log-odds of its cuts. Where induction has no
-    opinion of a cut, the networks' stands in.
+    Each has its log-probability, its origin, and the sum of the log-odds of its cuts. With `stand_in`,
+    the networks' odds count for a cut that induction has no opinion of.
     """
-    every = _networks_odds(word, found) | dict(odds or {})
+    every = (_networks_odds(word, found) if stand_in else {}) | dict(odds or {})
     unproposed = max((log_prob for log_prob, _ in found.values()), default=0.0) - _UNPROPOSED, INDUCED
     return {
         morphs: (*found.get(morphs, unproposed), sum(every.get(cut, 0.0) for cut in cuts_in(morphs)))
@@ -65,7 +65,7 @@ def _networks_odds(word: str, found: Mapping[Morphs, tuple[float, int]]) -> dict
         for cut in cuts_in(morphs):
             chances[cut] += chance
     return {
-        cut: math.log((chance + _DOUBT) / (total - chance + _DOUBT))
+        cut: math.log((chance + _SMOOTHING) / (total - chance + _SMOOTHING))
         for cut, chance in chances.items()
         if cut < len(word)
     }

@@ -15,6 +15,7 @@ import numpy as np
 
 from morph.checkpointer import Checkpointer
 from morph.config.train import TrainConfig
+from morph.methods import FEW_WORDS
 from morph.model import Learned
 from morph.search import loglinear
 from morph.supervised import confidence, loop, scorers, training_data, tuning
@@ -29,7 +30,7 @@ from morph.supervised.training_data import Gold, Morphs, TrainingData
 
 _SUBFOLDS = 12  # at least. Each is scored by a lexicon of the others, and a fold is made of whole ones.
 _MOST_HELD_OUT = 24_000  # words; more would cost memory and teach the reranker little
-_TO_FIT_MARGIN, _RARE = 5000, 0.0005  # held-out words, and a share of them
+_GIVEN_UP = 0.0005  # the share of words whose right analysis may lie beyond the margin
 _LEAST_MARGIN = 5.0  # nats; with less, confidences suffer and n-best lists are short
 _WATCHED = 200  # of a fold's words, for the learning curve
 
@@ -116,7 +117,7 @@ def _held_out_candidates(
     lexicon = Lexicon(
         {word: analyses[word] for word in analyses if subfold_of[word] != number}, networks.config.lm_order
     )
-    candidates = candidates_of(networks, own, lexicon, odds)
+    candidates = candidates_of(networks, own, lexicon, odds, groups)
     return candidates, features.gather(groups, candidates, lexicon, word_list)
 
 
@@ -141,13 +142,13 @@ def _fit_reranker(
 
 
 def _margin(held_out: Candidates, gold: Gold) -> float:
-    """How far behind the networks' best the reranker ever finds the right analysis, but for a rare word."""
-    if len(held_out.words) <= _TO_FIT_MARGIN:
+    """The nats behind the networks' best within which the reranker makes nearly all its right choices."""
+    if len(held_out.words) <= FEW_WORDS:
         return math.inf
     log_probs, scores = held_out.components.T
     chosen, likeliest = (confidence.best(held_out, each) for each in (scores, log_probs))
     behind = (log_probs[likeliest] - log_probs[chosen]) * held_out.right(gold)[chosen]
-    return max(float(np.quantile(behind, 1 - _RARE)), _LEAST_MARGIN)
+    return max(float(np.quantile(behind, 1 - _GIVEN_UP)), _LEAST_MARGIN)
 
 
 def _blend(held_out: Candidates, gold: Gold) -> Weights:

@@ -69,14 +69,14 @@ class Networks:
         lists = {word: found for some in self.proposals(words, beam) for word, found in some.items()}
         return Candidates.of(list(lists), list(lists.values()), 1)
 
-    def proposals(self, words: Sequence[str], beam: int, margin: float = np.inf) -> Iterator[Proposals]:
+    def proposals(self, words: Sequence[str], beam: int) -> Iterator[Proposals]:
         """The faithful analyses of `words` in a `beam`, some at a time, while the device searches on.
 
-        An analysis has the summed probability of its labellings, but for those `margin` nats behind the best.
+        An analysis that several labellings give has the sum of their probabilities.
         """
         how, ready = network.Search(self.network, beam), Proposals()
         sources = list(map(self.source, words))
-        for found in packed.search(sources, self._resident, self.edits.keeps, how, margin):
+        for found in packed.search(sources, self._resident, self.edits.keeps, how):
             own = [words[index] for index in found.words]
             lists: list[dict[Morphs, float]] = [{} for _ in own]
             rows = zip(

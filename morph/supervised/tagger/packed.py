@@ -6,6 +6,7 @@ length, so an accelerator never waits for the host.
 
 import functools
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -23,6 +24,7 @@ from morph.supervised.tagger import network
 from morph.supervised.tagger.network import Encoded, LabelScorer, LastEdit, Search
 
 _PLACES = 3  # in a batch, for each of the device's decoding rows
+_WIDE = 16  # hypotheses; a wider beam gets smaller batches, to bound their memory
 
 
 class Rows(NamedTuple):
@@ -53,22 +55,14 @@ class _Step(NamedTuple):
 
 
 def search(
-    sources: Sequence[Sequence[int]],
-    members: PyTree,
-    keeps: Bool[np.ndarray, "labels"],
-    how: Search,
-    margin: float = np.inf,
+    sources: Sequence[Sequence[int]], members: PyTree, keeps: Bool[np.ndarray, "labels"], how: Search
 ) -> Iterator[Labellings]:
-    """The labellings of `sources` within `margin` nats of the best, a batch at a time.
-
-    The other arguments are those of `network.decode`.
-    """
+    """The best labellings of `sources`, a batch at a time. The other arguments are `network.decode`'s."""
     lengths = np.fromiter(map(len, sources), int)
-    places = _PLACES * devices.decoding_rows() // -(-how.width // 16)  # a wide beam takes more memory
+    places = _PLACES * devices.decoding_rows() // math.ceil(how.width / _WIDE)
     batches = list((packed_batches if how.network.reads_rows else single_batches)(lengths, places))
     rows = [_rows(batch, sources) for batch in batches]
-    found = devices.stream(decode, rows, members, keeps, how)
-    return map(_labellings, batches, found, itertools.repeat(margin))
+    return map(_labellings, batches, devices.stream(decode, rows, members, keeps, how))
 
 
 def decode(
@@ -133,10 +127,10 @@ def _rows(batch: PackedBatch, sources: Sequence[Sequence[int]]) -> Rows:
     return Rows(source, Extent(*extent))
 
 
-def _labellings(batch: PackedBatch, found: tuple[AnyArray, AnyArray], margin: float) -> Labellings:
+def _labellings(batch: PackedBatch, found: tuple[AnyArray, AnyArray]) -> Labellings:
     labels, scores = (each.reshape(-1, each.shape[-1]) for each in found)
     scores = scores[batch.starts + batch.lengths - 1]
-    owners, ranks = np.nonzero(scores > scores[:, :1] - margin)
+    owners, ranks = np.nonzero(np.isfinite(scores))
     lengths = batch.lengths[owners]
     labels = labels[ranges(batch.starts[owners], lengths), ranks.repeat(lengths)]
     return Labellings(batch.words, owners, labels, scores[owners, ranks].astype(float))

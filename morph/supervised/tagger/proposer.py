@@ -39,11 +39,15 @@ class Tagger:
     components = ("network", "reranker")
 
     def propose(self, words: Sequence[str], weights: Weights, beam: int) -> Candidates:
-        """The reranked candidates of `words`, from `beam` hypotheses. The search needs no `weights`."""
-        proposed, parts = self.networks.proposals(words, beam, self.margin), []
+        """The reranked candidates of `words`, from `beam` hypotheses. The search needs no `weights`.
+
+        A beam that is wider than the model's own has no margin.
+        """
+        margin, parts = self.margin if beam <= self.networks.config.beam else math.inf, []
         odds = induced.odds_of(self.induced, words) if self.induced else None
-        for some in proposed:
-            found = candidates_of(self.networks, some, self.lexicon, odds)
+        for proposed in self.networks.proposals(words, beam):
+            some = {word: _within(margin, own) for word, own in proposed.items()}
+            found = candidates_of(self.networks, some, self.lexicon, odds, self.reranker.groups)
             own = features.gather(self.reranker.groups, found, self.lexicon, self.word_list)
             parts.append(reranked(found, own.score(self.reranker.weights)))
         return Candidates.joined(parts)
@@ -55,7 +59,7 @@ class Tagger:
     def taught(self, networks: Networks, analyses: Mapping[str, Morphs]) -> "Tagger":
         """A copy with `networks`, which have gone on to learn `analyses`."""
         lexicon = Lexicon({**self.lexicon.analyses, **analyses}, networks.config.lm_order)
-        return dataclasses.replace(self, networks=networks, lexicon=lexicon)
+        return dataclasses.replace(self, networks=networks, lexicon=lexicon, margin=math.inf)
 
     def state(self) -> Tree:
         return self.networks.state() | {
@@ -67,22 +71,31 @@ class Tagger:
         }
 
 
+def _within(margin: float, log_probs: dict[Morphs, float]) -> dict[Morphs, float]:
+    least = max(log_probs.values(), default=0.0) - margin
+    return {morphs: log_prob for morphs, log_prob in log_probs.items() if log_prob > least}
+
+
 def candidates_of(
     networks: Networks,
     proposed: Proposals,
     lexicon: Lexicon,
     odds: Mapping[str, induced.CutOdds] | None,
+    groups: features.Groups,
 ) -> Candidates:
     """What `networks` `proposed` for each word, its repairs by `lexicon`, and its likeliest cuts by `odds`.
 
-    The components are the log-probability and the origin; and given `odds`, the log-odds of the cuts.
+    The components are the log-probability and the origin; and given `odds`, the log-odds of the cuts, as a
+    reranker with these `groups` takes them.
     """
     lists: list[Mapping[Morphs, Sequence[float]]] = []
-    surface = _PLAIN.issuperset(networks.edits.labels)
+    surface, stand_in = _PLAIN.issuperset(networks.edits.labels), "cuts" in features.measures_of(groups)
     for word, found in zip(proposed, repairs.repaired(lexicon, proposed, surface=surface), strict=True):
         if len(found) > len(proposed[word]):
             found = networks.script.faithful(word, found)
-        lists.append(found if odds is None else induced.joined(word, found, odds.get(word)))
+        lists.append(
+            found if odds is None else induced.joined(word, found, odds.get(word), stand_in=stand_in)
+        )
     return Candidates.of(list(proposed), lists, 2 if odds is None else 3)
 
 

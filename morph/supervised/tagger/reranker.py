@@ -18,9 +18,9 @@ class _Prior(NamedTuple):
 
 
 _ALONE = _Prior({"network": 1.0}, 20.0, 12.0)
-_WITH_INDUCTION = _Prior({"network": 0.2, "induced": 0.8}, 20.0, 30.0)
+_WITH_INDUCTION = _Prior({"network": 0.2, "cuts": 0.8}, 20.0, 30.0)
 # Whatever the reranker learns from ten words does more harm than good, and from fifty it helps.
-_FEW, _INDUCTION_FIRST = 30, _Prior({"induced": 1.0}, 2000.0, 3000.0)
+_FEW, _INDUCTION_FIRST = 30, _Prior({"cuts": 1.0}, 2000.0, 3000.0)
 
 
 class Reranker(NamedTuple):
@@ -73,7 +73,7 @@ def fit(
     ends = np.cumsum([len(part.measures) for part in parts])
     features = sparse.vstack(list(map(matrix, parts, np.split(owners, ends[:-1]))), format="csr")
     with_induction = _INDUCTION_FIRST if len(np.unique(owners)) < _FEW else _WITH_INDUCTION
-    trust, of_measures, of_indicators = with_induction if "induced" in names else _ALONE
+    trust, of_measures, of_indicators = with_induction if "cuts" in names else _ALONE
     prior = np.pad([trust.get(name, 0.0) for name in names], (0, used.sum()))
     precision = np.where(np.arange(len(prior)) < measures, of_measures, of_indicators)
     weights = np.zeros((len(taught), len(free)), np.float32)
