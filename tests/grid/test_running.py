@@ -142,6 +142,14 @@ def test_the_largest_ensemble_trains_and_the_others_reuse_it(lab):
     assert trained_and_reused(lab)[1] == []
 
 
+def test_a_tagger_whose_corpus_decides_its_sizes_shares_no_network_with_one_that_names_them(lab):
+    lab.write('model = "tagger"\n[grid]\nhidden = ["", 96]\nensemble = ["", 4]\nbeam = [1, 2]').run()
+    trained, reused = trained_and_reused(lab)
+    sizes = {call["workdir"]: (call.get("hidden"), call.get("ensemble")) for call in trained}
+    assert len(set(sizes.values())) == len(reused) == 4
+    assert all(sizes[call["network_from"]] == (call.get("hidden"), call.get("ensemble")) for call in reused)
+
+
 def test_a_cell_that_borrowed_its_network_is_never_asked_to_lend_it(lab):
     lab.write("[grid]\nbeam = [1, 2]").run()
     shutil.rmtree(Path("out", lab.rows()[0]["folder"]))
