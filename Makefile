@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test wheel
+.PHONY: demo test dist wheel
 
 demo: .venv/runtime
 	$(BIN)/morph demo
@@ -12,10 +12,13 @@ test: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/pytest -q -n auto
 
-# Builds an sdist and a wheel from it, and tries the wheel in a clean environment, with quick compilation.
-wheel: .venv/dev
+# Builds an sdist, and a wheel from it.
+dist: .venv/dev
 	rm -rf dist
 	$(BIN)/python -m build --quiet --no-isolation
+
+# Tries the wheel in a clean environment, with quick compilation.
+wheel: dist
 	PYTHON=$(PYTHON) XLA_FLAGS=--xla_backend_optimization_level=0 \
 		.ci/install "$$PWD"/dist/*.whl
 

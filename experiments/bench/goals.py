@@ -26,10 +26,11 @@ def _without_jax(rows: Rows) -> Figures:
 def _after_import(rows: Rows) -> Figures:
     ten = [row for row in rows if row["what"].startswith("segment") and row["how"] == COMMAND_WARM]
     return [
-        (float(row["seconds"]) - importing, row["what"])
-        for importing in _column(rows, "seconds", "import jax", COMMAND_WARM)
+        (float(row["seconds"]) - float(importing["seconds"]), row["what"])
+        for importing in rows
+        if importing["what"] == "import jax"
         for row in ten
-        if row["size"] == "10"
+        if row["size"] == "10" and row.get("on") == importing.get("on")  # or they ran apart
     ]
 
 
