@@ -19,7 +19,6 @@ from morph.adaptor.sampler.chart import GRAIN
 from morph.adaptor.sampler.loops import NOWHERE
 from morph.adaptor.sampler.problem import WordList
 
-UNOPTIMISED = {"xla_backend_optimization_level": 0}  # compiles sooner
 CHARS = ["1 1 Chars --> Char", "1 1 Chars --> Char Chars"]
 FLAT = [
     "# readout: Stem Suffix",
@@ -49,7 +48,7 @@ def with_slots(state, tables, children):
     )
 
 
-@jax.jit
+@functools.partial(jax.jit, compiler_options={"xla_backend_optimization_level": 1})  # this one runs long
 def chain(state, problem):
     def step(state, key):
         state, _ = adaptor.sweep(key, state, problem, learn=False)
@@ -127,7 +126,7 @@ def test_the_seating_stays_consistent(sweep, name, corpus):
 
 
 def test_a_full_state_says_so_and_can_grow(language):
-    sweep = jax.jit(adaptor.sweep, compiler_options=UNOPTIMISED)
+    sweep = jax.jit(adaptor.sweep)
     words, problem, state = unseated(list(language)[:20], "PrStSu+SM")
     state = with_slots(state, 32, 32)
     assert sweep(jax.random.key(0), state, problem)[1].full
@@ -139,7 +138,7 @@ def test_a_full_state_says_so_and_can_grow(language):
 
 
 def test_long_words_in_a_large_alphabet_are_sampled():
-    sweep = jax.jit(adaptor.sweep, compiler_options=UNOPTIMISED)
+    sweep = jax.jit(adaptor.sweep)
     alphabet = [chr(0x4E00 + index) for index in range(5000)]
     stems = ["".join(alphabet[i : i + 100]) for i in range(0, 5000, 100)]
     words, problem, state = unseated([*stems, *(stem + "s" for stem in stems[:5])], "PrStSu+SM")
@@ -170,9 +169,7 @@ def test_chains_map_over_seeds_and_hyperparameters_under_scan(sweep, language):
         return functools.reduce(lambda state, key: sweep(key, state, problem)[0], keys, state)
 
     seeds, concentrations = jnp.array([1, 2]), jnp.array([1.0, 300.0])
-    together = jax.jit(jax.vmap(functools.partial(run, scanned)), compiler_options=UNOPTIMISED)(
-        seeds, concentrations
-    )
+    together = jax.jit(jax.vmap(functools.partial(run, scanned)))(seeds, concentrations)
     for index in range(2):
         alone = run(looped, seeds[index], concentrations[index])
         assert adaptor.segmentations(
@@ -183,7 +180,7 @@ def test_chains_map_over_seeds_and_hyperparameters_under_scan(sweep, language):
 def test_the_tile_changes_no_draw(language):
     """A tile of 0 takes an accelerator's large steps in every loop."""
     words, grammar = [*list(language)[::4], "unzi" * 7], adaptor.load_grammar("PrStSu+SM")
-    step, found = jax.jit(adaptor.sweep, compiler_options=UNOPTIMISED), []
+    step, found = jax.jit(adaptor.sweep), []
     for tile in (3, 0):
         problem = adaptor.prepare(words, grammar, block=8, tile=tile)
         state = adaptor.init(problem)
